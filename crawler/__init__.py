@@ -1,0 +1,1 @@
+"""From the outside world to items: sources, policy, spiders, extraction and importers."""

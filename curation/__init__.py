@@ -1,0 +1,1 @@
+"""From items to better items: cleaning, language, pictures, duplicates, labels and splits."""
