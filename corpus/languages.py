@@ -2,14 +2,42 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from corpus.datafiles import Strict, read_toml
+
+Verdict = Literal["true", "mostly_true", "mixed", "misleading", "mostly_false", "false", "satire", "unproven"]
+PartOfDay = Literal["morning", "afternoon", "night"]
+
+
+class Calendar(Strict):
+    months: Annotated[list[list[str]], Field(min_length=12, max_length=12)] | None = None
+    """The spellings of each month, from January on."""
+    parts_of_day: dict[PartOfDay, list[str]] = Field(default_factory=dict)
+    """Words that do the work of a.m. and p.m. The afternoon includes the evening."""
+
+
+class Ratings(Strict):
+    names: dict[Verdict, list[str]] = Field(default_factory=dict)
+    fillers: list[str] = Field(default_factory=list)
+    """Words that add nothing: "this claim is false" says "false"."""
+    media: list[str] = Field(default_factory=list)
+    """What may be called fake or altered. A real video, though, does not make a claim true."""
+    negations: list[str] = Field(default_factory=list)
+    headings: list[str] = Field(default_factory=list)
+    """Words that announce a rating, as in "Our verdict: false"."""
 
 
 class Language(Strict):
     name: str
     script: str
     """Its own script, as ISO 15924 writes it."""
+    read_also: list[str] = Field(default_factory=list)
+    """Phrases that open a pointer to another story, set among an article's paragraphs."""
+    calendar: Calendar = Field(default_factory=Calendar)
+    ratings: Ratings = Field(default_factory=Ratings)
 
 
 @cache
