@@ -14,9 +14,9 @@ _YEARS = range(1800, 2200)  # outside these lie placeholders such as 0001-01-01
 _LONGEST = 200  # characters; anything longer is prose
 # Minutes east of UTC: India's zone, those of RFC 822, and a few more that have one meaning only.
 _ZONES = {
-    **{"ist": 330, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 60, "cest": 120, "pkt": 300, "npt": 345, "jst": 540},
-    **{"edt": -240, "est": -300, "cdt": -300, "cst": -360, "mdt": -360, "mst": -420, "pdt": -420, "pst": -480},
-}
+    "ist": 330, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "cet": 60, "cest": 120, "pkt": 300, "npt": 345, "jst": 540,
+    "edt": -240, "est": -300, "cdt": -300, "cst": -360, "mdt": -360, "mst": -420, "pdt": -420, "pst": -480,
+}  # fmt: skip
 _MERIDIEM: dict[str, PartOfDay] = {"a": "morning", "p": "afternoon"}
 
 _CLOCK = regex.compile(

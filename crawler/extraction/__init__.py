@@ -1,0 +1,1 @@
+"""A saved page -> its article, pictures and fact-check markup."""

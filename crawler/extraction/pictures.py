@@ -1,0 +1,119 @@
+"""The article's own pictures, with their captions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from crawler.extraction.layout import Layout
+from crawler.extraction.markup import Element, plain_text, text_of, web_address
+from crawler.extraction.metadata import Metadata
+
+_SMALLEST = 150  # pixels of declared width; icons and thumbnails are narrower
+_FLATTEST = 100  # pixels of declared height; banners are flatter
+_MOST_PICTURES = 100
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-img", "data-url")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_SOURCE_SET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d{1,5}(?:\.\d+)?)[wx])?")
+_FURNITURE = re.compile(
+    r"(?<![a-z])(logos?|icons?|favicon|avatars?|gravatar|sprite|spacer|blank|pixel|placeholder|default|loader|loading"
+    r"|lazy|emoji|badge|banner|advert\w*|1x1)(?![a-z])"
+)
+_FURNITURE_FOLDER = re.compile(r"/(logos?|icons?|avatars?|emoji|ads?|themes|plugins|authors?)/")
+_RENDITION = re.compile(r"[-_]\d{2,4}x\d{2,4}|-scaled|@\dx")
+_PICTURE_FILE = re.compile(r"\.(jpe?g|png|webp|gif|avif)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class PictureLink:
+    url: str
+    caption: str | None
+
+
+def find_pictures(layout: Layout, metadata: Metadata) -> list[PictureLink]:
+    """Those shown from the headline to the end of the body; failing these, the one that the page declares."""
+    lead = {_identity(address) for address in metadata.lead_pictures}
+    own = set(_own_images(layout))
+    found: dict[str, PictureLink] = {}
+    for image in layout.root.iter("img", "amp-img"):
+        if image not in own or len(found) == _MOST_PICTURES:
+            continue
+        address = _address(image, metadata.base_url)
+        if address and (_identity(address) in lead or not _leads_elsewhere(image, metadata)):
+            found.setdefault(_identity(address), PictureLink(address, _caption(image)))
+    declared = [PictureLink(address, None) for address in metadata.lead_pictures if not _is_furniture(address)]
+    return list(found.values()) or declared[:1]
+
+
+def _own_images(layout: Layout) -> Iterator[Element]:
+    yield from layout.body.iter("img", "amp-img")
+
+
+def _address(image: Element, base_url: str) -> str | None:
+    """The largest rendition. Lazy loaders keep the real address in an attribute of their own."""
+    if _is_small(image) or _FURNITURE.search(image.get("class", "").lower().replace("lazy", "").replace("loading", "")):
+        return None
+    parent = image.getparent()
+    sources = parent.findall("source")[:1] if parent is not None and parent.tag == "picture" else []
+    links = (
+        *(_largest(image.get(name, "")) for name in _SOURCE_SETS),
+        *map(image.get, (*_LAZY_SOURCES, "src")),
+        *(_largest(source.get(name, "")) for source in sources for name in _SOURCE_SETS),
+    )
+    addresses = (web_address(link, base_url) for link in links)
+    return next((address for address in addresses if address and not _is_furniture(address)), None)
+
+
+def _largest(source_set: str) -> str | None:
+    entries = _SOURCE_SET_ENTRY.findall(source_set[:10_000].rstrip(" \t\r\n,"))
+    return max(entries, key=lambda entry: float(entry[1] or 1))[0] if entries else None
+
+
+def _is_small(image: Element) -> bool:
+    for name, least in (("width", _SMALLEST), ("height", _FLATTEST)):
+        pixels = image.get(name, "").removesuffix("px")
+        if pixels.isdecimal() and len(pixels) < 4 and int(pixels) < least:
+            return True
+    return False
+
+
+def _is_furniture(address: str) -> bool:
+    path = PurePosixPath(urlsplit(address).path.lower())
+    # A long name is a story's own, even if the story is about a logo.
+    named_so = len(re.split("[-_]", path.stem)) <= 5 and _FURNITURE.search(path.stem)
+    return bool(path.suffix in (".svg", ".ico") or named_so or _FURNITURE_FOLDER.search(str(path)))
+
+
+def _leads_elsewhere(image: Element, metadata: Metadata) -> bool:
+    """Thumbnails and adverts link to another page. An article's picture links, if at all, to itself."""
+    link = next((each for each in islice(image.iterancestors(), 4) if each.tag == "a"), None)
+    target = None if link is None else web_address(link.get("href"), metadata.base_url)
+    if target is None or _PICTURE_FILE.search(target):
+        return False
+    return target.partition("#")[0] not in (metadata.base_url, metadata.canonical_url)
+
+
+def _identity(address: str) -> str:
+    """What the sizes and formats of one picture have in common."""
+    parts = urlsplit(address)
+    segments = unquote(f"{parts.path}?{parts.query}").lower().split("/")
+    name = next((_PICTURE_FILE.split(each)[0] for each in reversed(segments) if _PICTURE_FILE.search(each)), "")
+    name = _RENDITION.sub("", name)
+    # A short name such as "1.jpg" or "image.jpg" says too little without its folder.
+    return name if len(name) > 8 else _RENDITION.sub("", parts.path if name else address)
+
+
+def _caption(image: Element) -> str | None:
+    for holder in islice(image.iterancestors(), 4):
+        inside = list(islice(holder.iter(), 40))
+        if len(inside) == 40 or sum(each.tag == "p" for each in inside) > 2:
+            break
+        for each in inside:
+            is_caption = each.tag == "figcaption" or "caption" in each.get("class", "").lower()
+            if is_caption and (caption := text_of(each)):
+                return caption
+        if holder.tag == "figure":
+            break
+    return plain_text(image.get("alt", "")) or None
