@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from corpus.folder import Corpus
+from corpus.item import item_id
+from corpus.runner import Runner
+
 
 @pytest.fixture(scope="session")
 def eval_data():
@@ -11,6 +15,38 @@ def eval_data():
     if not folder:
         pytest.skip("set PARAKH_EVAL_DATA to the folder of third-party evaluation data")
     return Path(folder).resolve()
+
+
+class Bench:
+    """A bare workspace on which steps are run directly."""
+
+    def __init__(self, root):
+        self.root = root
+        root.mkdir()
+        self.configure()
+
+    def configure(self, settings="", sources=""):
+        (self.root / "parakh.toml").write_text(settings, encoding="utf-8")
+        (self.root / "sources.toml").write_text(sources, encoding="utf-8")
+        self.corpus = Corpus(self.root)
+
+    def add(self, name, text="", source="test", **fields):
+        """Add or replace the record that `name` stands for, and give its id."""
+        id_ = item_id(source, name)
+        self.corpus.store.add(source, {id_: {"kind": "post", "external_id": name, "text": text, **fields}})
+        return id_
+
+    def run(self, *steps):
+        with Runner(self.corpus) as runner:
+            return [step(self.corpus).run(runner) for step in steps]
+
+    def items(self):
+        return {item.external_id: item for item in self.corpus.store.items()}
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path / "workspace")
 
 
 def pytest_sessionfinish(session):

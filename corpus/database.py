@@ -1,0 +1,64 @@
+"""The SQLite connection: WAL, migrations and transactions."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from corpus.errors import ParakhError
+from corpus.schema import MIGRATIONS
+
+EACH = "(SELECT value FROM json_each(?))"
+"""`IN {EACH}` takes one parameter, made by `each`, however many values there are."""
+
+
+def each(values: Iterable[int | str]) -> str:
+    return orjson.dumps(list(values)).decode()
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        version = self.value("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            raise ParakhError(f"{path} was written by a newer Parakh (store version {version}). Upgrade Parakh.")
+        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -65536"):
+            self.execute(f"PRAGMA {pragma}")
+        # Otherwise freed pages would keep the text of a purged item.
+        self.execute("PRAGMA secure_delete = ON")
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            self._connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+
+    def execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
+        return self._connection.execute(sql, parameters)
+
+    def execute_many(self, sql: str, rows: Iterable[tuple[object, ...]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(sql, *parameters).fetchone()
+        return row[0] if row else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.execute(sql, *parameters)]
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, on one view of the store. An inner transaction is part of the outer one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN")
+        with self._connection:
+            yield
+
+    def copy_to(self, path: Path) -> None:
+        with closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
+
+    def close(self) -> None:
+        self._connection.close()

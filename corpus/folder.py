@@ -1,0 +1,53 @@
+"""A workspace folder, opened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from corpus.database import Database
+from corpus.datafiles import read_toml
+from corpus.errors import ParakhError
+from corpus.links import Links
+from corpus.pictures import PictureFiles
+from corpus.settings import Settings
+from corpus.sources import Registry, Source
+from corpus.store import Store
+
+SETTINGS_FILE = "parakh.toml"
+SOURCES_FILE = "sources.toml"
+STORE_FILE = "store.sqlite"
+LOCK_FILE = ".lock"
+
+
+class Corpus:
+    """The settings, store and files of one workspace. Nothing in them names the folder, so it can be moved."""
+
+    def __init__(self, root: Path) -> None:
+        if not (root / SETTINGS_FILE).is_file():
+            raise ParakhError(f"{root} is not a workspace: it has no {SETTINGS_FILE}. Make one with `parakh init DIR`.")
+        self.root = root
+        self.settings = read_toml(root / SETTINGS_FILE, Settings)
+        self.db = Database(root / STORE_FILE)
+        self.store = Store(self.db)
+        self.links = Links(self.store)
+        self.pictures = PictureFiles(root / "images")
+        self.raw = root / "raw"
+        self.releases = root / "releases"
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """The registered sources by name. An import's source need not be among them."""
+        return {source.name: source for source in read_toml(self.root / SOURCES_FILE, Registry).source}
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the only writer. Readers never wait, and the lock dies with its process."""
+        try:
+            lock = FileLock(self.root / LOCK_FILE, timeout=1).acquire()
+        except Timeout:
+            raise ParakhError(f"Another command is changing {self.root}. Try again when it has finished.") from None
+        with lock:
+            yield

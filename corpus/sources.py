@@ -1,0 +1,65 @@
+"""What sources.toml may hold."""
+
+import re
+from collections import Counter
+from datetime import date
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from corpus.datafiles import Strict
+from corpus.settings import LanguageCode, Name
+
+
+def web_address(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"'{url}' is not an http:// or https:// address")
+    return url.strip()
+
+
+Address = Annotated[str, AfterValidator(web_address)]
+
+
+class Source(Strict):
+    name: Name
+    kind: Literal["news", "factcheck", "social"] = "news"
+    enabled: bool = True
+    languages: list[LanguageCode] = []
+    feeds: list[Address] = []
+    sitemaps: list[Address] = []
+    wordpress: list[Address] = []
+    listings: list[Address] = []
+    link_pattern: re.Pattern[str] | None = None
+    since: date | None = None
+    until: date | None = None
+    limit: int | None = Field(None, ge=1)
+    """The most pages to fetch in one crawl."""
+    trusted: bool = False
+    licence: str | None = None
+    share: Literal["text", "statement", "links", "none"] | None = None
+    delay: float = Field(1.0, ge=0)
+
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        if self.listings and not self.link_pattern:
+            raise ValueError("listings need a link_pattern that picks out the articles")
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until")
+        return self
+
+    @property
+    def addresses(self) -> list[str]:
+        return [*self.feeds, *self.sitemaps, *self.wordpress, *self.listings]
+
+
+class Registry(Strict):
+    source: list[Source] = []
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        for name, count in Counter(source.name for source in self.source).items():
+            if count > 1:
+                raise ValueError(f"{count} sources are named '{name}'")
+        return self

@@ -1,0 +1,87 @@
+"""The `clean` step: plain, normalised text, its statement, and whether there is enough of it."""
+
+import html
+from typing import NamedTuple
+
+import regex
+from selectolax.lexbor import LexborHTMLParser
+
+from corpus.item import Findings, Item, Kind
+from corpus.steps import ItemStep
+from corpus.text import normalise, sentences, words
+from curation.boilerplate import without_boilerplate
+
+# Only real tags count: "<3", "a < b" and "<viral video>" are text.
+_BLOCKS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|section|article|hr"
+_INLINE = "a|b|i|u|em|strong|span|img|script|style|iframe|font|sup|sub|td|th|tbody|html|body|small"
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000})?\s*/?"
+_TAG = regex.compile(rf"</?(?:{_BLOCKS}|{_INLINE}){_ATTRIBUTES}>|<!--", regex.IGNORECASE)
+_BLOCK_TAG = regex.compile(rf"</?(?:{_BLOCKS}){_ATTRIBUTES}>", regex.IGNORECASE)
+# html.unescape alone would also turn the "&copy=1" of an address into "©=1".
+_ENTITY = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
+_QUOTES = str.maketrans("“”„«»‘’", '"""""\'\'')
+_CLOSING = " .।॥|!?…:;,。！？"
+
+
+class Raw(NamedTuple):
+    kind: Kind
+    title: str | None
+    text: str
+    author: str | None
+
+
+class Clean(ItemStep[list[str | None]]):
+    name = "clean"
+
+    def select(self, item: Item) -> list[str | None] | None:
+        return None if item.reason and not item.text else [item.kind, item.title, item.text, item.author]
+
+    def measure(self, inputs: list[Raw]) -> list[Findings]:
+        return [_cleaned(Raw(*raw)) for raw in inputs]
+
+    def decided_with(self) -> object:
+        return self.settings.clean
+
+    def decide(self, item: Item, measured: Findings) -> Findings:
+        limits, count = self.settings.clean, measured["details"]["words"]
+        least = limits.min_article_words if item.kind == "article" else limits.min_short_words
+        return {"drop": "no_text" if not count else "too_short" if count < least else None}
+
+
+def _cleaned(raw: Raw) -> Findings:
+    title, author = (" ".join(plain_text(line).split()) or None if line else None for line in (raw.title, raw.author))
+    text = plain_text(raw.text)
+    if raw.kind in ("article", "factcheck"):
+        text = without_boilerplate(text)
+    # What cleaning left as it was is not stored again.
+    changes = {
+        name: new for name, new in zip(raw._fields[1:], (title, text, author), strict=True) if new != getattr(raw, name)
+    }
+    return {**changes, "statement": statement(raw.kind, title, text), "details": {"words": len(words(text))}}
+
+
+def plain_text(text: str) -> str:
+    """Text without markup or entities, normalised."""
+    if "<" in text and _TAG.search(text):
+        tree = LexborHTMLParser(_BLOCK_TAG.sub("\n", text))
+        tree.strip_tags(["script", "style", "iframe"])
+        text = tree.text()
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    return normalise(text)
+
+
+def statement(kind: Kind, title: str | None, text: str) -> str:
+    """The claim, the post or the headline, on one line, with plain quotes and no closing punctuation.
+
+    Claims end in a full stop and headlines do not, and a model would learn that before anything else.
+    """
+    if kind in ("article", "factcheck"):
+        text = title or next(iter(sentences(text.partition("\n")[0])), "")
+    text = text.replace("\n", " ").translate(_QUOTES).rstrip(_CLOSING)
+    quote = text[-1:]
+    if quote and quote in "\"'":
+        text = text[:-1].rstrip(_CLOSING) + quote
+        if text.startswith(quote) and text.count(quote) == 2:
+            text = text[1:-1].strip()
+    return text
