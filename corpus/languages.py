@@ -13,6 +13,9 @@ PartOfDay = Literal["morning", "afternoon", "night"]
 
 
 class Calendar(Strict):
+    published: list[str] = Field(default_factory=list)
+    updated: list[str] = Field(default_factory=list)
+    """These and `published` tell the two dates under a headline apart."""
     months: Annotated[list[list[str]], Field(min_length=12, max_length=12)] | None = None
     """The spellings of each month, from January on."""
     parts_of_day: dict[PartOfDay, list[str]] = Field(default_factory=dict)

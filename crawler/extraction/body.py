@@ -1,46 +1,113 @@
 """The article's text: its element is cleared of clutter here, and read by trafilatura."""
 
+import re
 from functools import cache
+from itertools import takewhile
 
 import trafilatura
 from lxml import etree
-from trafilatura.settings import Extractor
+from trafilatura.settings import Document, Extractor
 
 from corpus.languages import known_languages
-from corpus.text import fold, normalise, words
+from corpus.text import fold, normalise
+from crawler.extraction.clutter import Clutter
 from crawler.extraction.layout import INLINE, Layout
-from crawler.extraction.markup import Element
+from crawler.extraction.markup import Element, one_line, plain_text
 
 _OPTIONS = Extractor(output_format="python", fast=True, comments=False, dedup=False, precision=True)
 _OPTIONS.min_extracted_size = 1  # below this size trafilatura searches again, and may repeat what it has
+_STRUCTURES = frozenset({"p", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "pre", "table"})
+_TABLE_PARTS = frozenset({"td", "th", "tr"})
+_SENTENCE_END = re.compile(r"[^.][.।?!][\"”’]?$")
+_PARAGRAPH_BREAK = re.compile(r"\n|</p>|<br ?/?>")
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF))
+_LONGEST_PHRASE = 40  # characters
+_LONGEST_POINTER = 250
 
 
 def read_body(layout: Layout, title: str) -> str:
     """The paragraphs, one on each line. This uses up the layout's tree."""
-    body = layout.body
     _prune(layout)
-    for element in body.iter():
-        element.attrib.clear()
-    etree.strip_tags(body, *(INLINE - {"br"}))
-    page = body.makeelement("html")
-    body.tag, body.tail = "article", None
-    etree.SubElement(page, "body").append(body)
+    etree.strip_tags(layout.body, *(INLINE - {"br"}))
+    page = layout.body.makeelement("html")
+    _gather(layout.body, etree.SubElement(etree.SubElement(page, "body"), "article"))
     document = trafilatura.bare_extraction(page, options=_OPTIONS)
-    lines = normalise(document.text or "").split("\n") if document else []
+    lines = normalise(document.text or "").split("\n") if isinstance(document, Document) else []
     return "\n".join(line for line in lines if line != title and not _points_elsewhere(line))
 
 
 def _prune(layout: Layout) -> None:
+    above_headline = _above_headline(layout)
     pending = list(layout.body)
     while pending:
         element = pending.pop()
-        size = layout.sizes[element]
-        if element in layout.clutter or element.tag == "h1" or (element.tag not in INLINE and size.linked > 0.8 * size.text and element.tag not in ("td", "th", "tr")):
+        if element in above_headline or _is_unwanted(element, layout):
             element.clear(keep_tail=True)
-            element.tag = "span"
+            element.tag = "span" if element.tag in INLINE else "br"
         else:
+            element.attrib.clear()
             pending.extend(element)
 
 
+def _above_headline(layout: Layout) -> set[Element]:
+    """Breadcrumbs and section names, which often have no class that says so."""
+    if layout.headline is None or layout.body not in layout.headline.iterancestors():
+        return set()
+    path = takewhile(lambda each: each is not layout.body, (layout.headline, *layout.headline.iterancestors()))
+    above = {earlier for each in path for earlier in each.itersiblings(preceding=True)}
+    is_slight = 2 * sum(layout.sizes[each].prose for each in above) < layout.sizes[layout.body].prose
+    return above if is_slight else set()
+
+
+def _is_unwanted(element: Element, layout: Layout) -> bool:
+    size, kind = layout.sizes[element], layout.clutter.get(element)
+    if element.tag in INLINE:
+        # A name marked "author" or a day marked "date" may be part of a sentence.
+        in_sentence = size.text <= _LONGEST_PHRASE and layout.sizes[next(element.iterancestors())].prose > 0
+        is_hover_card = size.story_links > 1 and size.linked > 0.8 * size.text
+        return kind is Clutter.HIDDEN or is_hover_card or (kind is not None and not in_sentence)
+    if element.tag == "figure" and kind is Clutter.ILLUSTRATION:
+        return next(element.iter("table", "blockquote"), None) is None
+    is_links = size.linked > 0.8 * size.text and not size.prose and element.tag not in _TABLE_PARTS
+    return kind is not None or is_links or element.tag in ("h1", "button", "head")
+
+
+def _gather(body: Element, article: Element) -> None:
+    """Move the body's blocks into one flat article. Bare text becomes paragraphs, or trafilatura would miss it."""
+    pending: list[Element | str] = [body]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, str):
+            etree.SubElement(article, "p").text = one_line(part).translate(_NOT_IN_XML)
+        elif part.tag in _STRUCTURES and part is not body:
+            article.append(part)
+            part.tail = None
+        else:
+            pending += reversed(_contents(part))
+
+
+def _contents(holder: Element) -> list[Element | str]:
+    """Its children and the text between them, unless that text is only a label such as "Advertisement"."""
+    parts = [holder.text, *(part for child in holder for part in (child, child.tail))]
+    text = "".join(part.strip() for part in parts if isinstance(part, str))
+    is_label = len(text) < _LONGEST_PHRASE and not _SENTENCE_END.search(text)
+    return [part for part in parts if part is not None and not (isinstance(part, str) and (is_label or part.isspace()))]
+
+
+def fuller_text(shown: str, declared: str) -> str:
+    """The text shown, unless scripts draw most of the article and the page's metadata has the whole of it."""
+    if len(declared) < 3 * len(shown):
+        return shown
+    paragraphs = filter(None, map(plain_text, _PARAGRAPH_BREAK.split(declared)))
+    text = "\n".join(paragraphs)
+    return text if len(text) > 3 * len(shown) else shown
+
+
 def _points_elsewhere(line: str) -> bool:
-    return False
+    return len(line) <= _LONGEST_POINTER and _pointer().match(fold(line[:_LONGEST_PHRASE])) is not None
+
+
+@cache
+def _pointer() -> re.Pattern[str]:
+    phrases = (re.escape(fold(phrase)) for language in known_languages().values() for phrase in language.read_also)
+    return re.compile(rf"[(\[]?(?:{'|'.join(phrases)}) ?(?:[:|–—-]|\.\.|…|$)")

@@ -1,55 +1,46 @@
 """Where on a page the article is, judged by where its prose is."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml import etree
 
+from crawler.extraction.clutter import Clutter, kind_of_clutter
 from crawler.extraction.markup import Element
 
-INLINE = frozenset(
-    "a abbr b big br cite code em font i img ins mark picture q s small span strong sub sup time u wbr".split()  # noqa: SIM905
-)
+INLINE = frozenset({
+    "a", "abbr", "b", "bdi", "big", "br", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "nobr",
+    "picture", "q", "s", "small", "source", "span", "strong", "sub", "sup", "time", "u", "wbr",
+})  # fmt: skip
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _NEVER_PROSE = (
-    *("script", "style", "svg", "template", "nav", "iframe", "button", "select", "textarea", "label", "dialog"),
-    *("video", "audio", "object", "canvas", "title", "head"),
-)
-_ASIDE_TAGS = frozenset({"aside", "footer", "figcaption", "figure", "noscript"})
-_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_CLUTTER = re.compile(
-    r"""(ads?|advert\w*|adv|sponsor\w*|promo\w*|banner|outbrain|taboola|dfp
-    |related\w*|recommend\w*|trending|popular|recirc\w*|readmore|alsoread|teasers?
-    |comments?|commentlist|disqus|respond|reply
-    |share\w*|sharing|social|follow|subscri\w+|newsletter|signup|login|cookies?|consent|modal|popup
-    |nav|navbar|navigation|menu|breadcrumbs?|pagination|sidebar|footer|tags|toolbar
-    |byline|authors?|bio|meta|date|timestamp|caption|credits?|copyright|disclaimer|gallery|slideshow|carousel)""",
-    re.VERBOSE,
-)
-# Class names that describe the story or the page around it: "tag-social-media", "has-sidebar".
-_DESCRIPTIVE = ("tag-", "category-", "has-", "with-", "no-")
-_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
-_SHORTEST_PROSE = 25  # characters; labels and menu entries are shorter
+    "script", "style", "svg", "template", "nav", "iframe", "select", "textarea", "label", "dialog", "video", "audio",
+    "object", "canvas", "title",
+)  # fmt: skip
+_SHORTEST_PASSAGE = 25  # characters; labels and menu entries are shorter
+_SHORTEST_SECTION = 100
+_LONGEST_TEASER = 400
 _DECAY = 0.7  # how much of an element's prose counts for the level above
-_CLUTTER_WEIGHT = 0.25
+_CLUTTER_WEIGHT = 0.25  # not zero, because some articles are wrapped in a class such as "sidebar-left"
 
 
 @dataclass(slots=True)
 class Size:
-    """Characters inside an element."""
+    """What an element holds, in characters unless it says otherwise."""
 
     text: int = 0
     linked: int = 0
-    prose: int = 0
-    """In passages of some length that are not links."""
-    outside_clutter: int = 0
-    """The prose that no clutter within the element holds."""
     loose: int = 0
     """Outside links and not yet in any passage, as the text of an inline element is."""
-    nearness: float = 0
+    prose: int = 0
+    """In passages of some length, leaving out links and the clutter within the element."""
+    density: float = 0
     """Prose, counting for less the deeper it lies."""
+    story_links: int = 0
+    """The number of links as long as a headline."""
+    linked_headings: int = 0
+    """The number of headings that are links."""
 
 
 class Layout:
@@ -60,73 +51,124 @@ class Layout:
         self.root = root
         self.headline = headline
         self.elements = list(root.iter())
-        self.clutter = {element for element in self.elements if _is_clutter(element)}
-        if headline is not None:
-            self.clutter.difference_update(headline.iterancestors())
+        above_headline = set() if headline is None else {headline, *headline.iterancestors()}
+        self.clutter = {
+            element: kind
+            for element in self.elements
+            if (kind := kind_of_clutter(element)) and element not in above_headline
+        }
+        self.teasers = 0
         self.sizes: defaultdict[Element, Size] = defaultdict(Size)
         for element in reversed(self.elements):
             self._measure(element)
-        self.body = self._widen(self._densest())
+        self.body = self._with_opening(self._with_other_sections(self._densest()))
+        self._discount_closing_boxes()
+        self.spine = {self.body, *self.body.iterancestors()}
 
     def _measure(self, element: Element) -> None:
         """Finish an element, whose children are done, and add it to its parent."""
         size, tag = self.sizes[element], element.tag
-        own = len(element.text.strip()) if element.text else 0
-        size.text += own
-        size.loose += own
+        if text := element.text:
+            size.text += (own := len(text.strip()))
+            size.loose += own
+        if size.linked_headings > 1:
+            self._discount_teasers(element)
         passage = 0
-        if tag == "a" and element.get("href"):
-            size.linked, size.loose, size.prose, size.outside_clutter, size.nearness = size.text, 0, 0, 0, 0
+        if tag == "a" and not element.get("href", "#").startswith("#"):
+            size.linked, size.loose, size.prose, size.density = size.text, 0, 0, 0
+            size.story_links = int(size.text >= _SHORTEST_PASSAGE)
+        elif tag in HEADINGS:
+            size.linked_headings = int(size.linked > 0.9 * size.text and element is not self.headline)
+            size.loose = 0
         elif tag not in INLINE:
-            passage = size.loose if size.loose >= _SHORTEST_PROSE and tag not in ("h1", "h2", "h3") else 0
+            passage = size.loose if size.loose >= _SHORTEST_PASSAGE else 0
             size.loose = 0
             size.prose += passage
-            size.outside_clutter += passage
-            size.nearness += passage
+            size.density += passage
         if (parent := element.getparent()) is None:
             return
         above = self.sizes[parent]
-        tail = len(element.tail.strip()) if element.tail else 0
+        tail = len(text.strip()) if (text := element.tail) else 0
         above.text += size.text + tail
+        above.loose += tail
         above.linked += size.linked
-        above.loose += size.loose + tail
-        above.prose += size.prose
+        above.story_links += size.story_links
+        above.linked_headings += size.linked_headings
         if element not in self.clutter:
-            above.outside_clutter += size.outside_clutter
-            above.nearness += passage + _DECAY * (size.nearness - passage)
+            above.loose += size.loose
+            above.prose += size.prose
+            above.density += passage + _DECAY * (size.density - passage)
+
+    def _discount_teasers(self, parent: Element) -> None:
+        """Siblings that each have one linked heading and a few lines are teasers for other stories."""
+        teasers = [
+            child
+            for child in parent
+            if (size := self.sizes[child]).linked_headings == 1
+            and size.prose < _LONGEST_TEASER
+            and child.tag not in HEADINGS
+        ]
+        if len(teasers) < 2:
+            return
+        self.teasers += len(teasers)
+        for teaser in teasers:
+            if teaser not in self.clutter:
+                self.clutter[teaser] = Clutter.FURNITURE
+                self.sizes[parent].prose -= self.sizes[teaser].prose
+                self.sizes[parent].density -= _DECAY * self.sizes[teaser].density
 
     def _densest(self) -> Element:
         weights = {self.root: 1.0}
         for element in self.elements:
-            if self.sizes[element].prose and (parent := element.getparent()) in weights:
+            if (parent := element.getparent()) is not None:
                 weights[element] = weights[parent] * (_CLUTTER_WEIGHT if element in self.clutter else 1)
-        return max(weights, key=lambda element: (element.tag != "p") * weights[element] * self.sizes[element].nearness)
+        holders = (element for element in self.elements if element.tag != "p" and self.sizes[element].prose)
+        return max(holders, key=lambda element: weights[element] * self.sizes[element].density, default=self.root)
 
-    def _widen(self, body: Element) -> Element:
-        """Take in the other sections of an article that adverts or pictures cut into several."""
-        part = body
-        for parent in islice(body.iterancestors(), 3):
-            name = part.get("class")
-            twins = [each for each in parent if each is not part and each.tag == part.tag and each.get("class") == name]
-            if name and part.tag != "article" and any(self.sizes[each].outside_clutter > 100 for each in twins):
+    def _with_other_sections(self, section: Element) -> Element:
+        """The holder of all the like sections into which adverts or pictures have cut an article."""
+        name = section.get("class")
+        body = branch = section
+        for parent in islice(section.iterancestors(), 6) if name else ():
+            if branch.tag in ("article", "main"):
+                break
+            branches = [child for child in parent if child is branch or self._holds_section(child, section.tag, name)]
+            if len(branches) > 1:
                 body = parent
-            part = parent
+                self._keep_between(branches[0], branches[-1])
+            branch = parent
         return body
 
+    def _with_opening(self, body: Element) -> Element:
+        """Paywalls and "read more" boxes wrap all of an article but its first paragraphs."""
+        before = takewhile(lambda sibling: sibling is not self.headline, body.itersiblings(preceding=True))
+        opening = [each for each in before if each.tag == "p" and self.sizes[each].prose >= _SHORTEST_SECTION]
+        if not opening or body.tag in ("article", "main"):
+            return body
+        self._keep_between(opening[-1], body)
+        return next(body.iterancestors())
 
-def _is_clutter(element: Element) -> bool:
-    if element.tag in _ASIDE_TAGS:
-        return True
-    for attribute, value in element.items():
-        if attribute in ("class", "id"):
-            if _names_clutter(value) and element.tag not in ("html", "body", "main"):
-                return True
-        elif attribute == "hidden" or (attribute == "style" and _HIDDEN.search(value)):
-            return True
-    return False
+    def _discount_closing_boxes(self) -> None:
+        """Small boxes with links or buttons, after the last paragraph, ask readers to subscribe or to read on."""
+        whole = self.sizes[self.body].prose
+        for child in reversed(self.body):
+            size = self.sizes[child]
+            if child in self.clutter or not size.text:
+                continue
+            is_box = child.tag in ("div", "section") and size.prose < min(2 * _SHORTEST_SECTION, whole / 3)
+            if not is_box or next(child.iter("blockquote", "table"), None) is not None:
+                break
+            if size.linked or child.find(".//button") is not None:
+                self.clutter[child] = Clutter.FURNITURE
 
+    def _keep_between(self, first: Element, last: Element) -> None:
+        for earlier in first.itersiblings(preceding=True):
+            self.clutter.setdefault(earlier, Clutter.ILLUSTRATION)  # the lead picture may be here
+        for later in last.itersiblings():
+            self.clutter[later] = Clutter.FURNITURE
 
-@lru_cache(maxsize=8192)
-def _names_clutter(names: str) -> bool:
-    telling = " ".join(name for name in names.split() if not name.startswith(_DESCRIPTIVE))
-    return any(_CLUTTER.fullmatch(part.lower()) for part in _NAME_PART.findall(telling))
+    def _holds_section(self, branch: Element, tag: str, name: str | None) -> bool:
+        prose = self.sizes[branch].prose
+        if prose < _SHORTEST_SECTION or branch in self.clutter or next(branch.iter("h1", "article"), None) is not None:
+            return False
+        return 2 * sum(self.sizes[each].prose for each in branch.iter(tag) if each.get("class") == name) > prose

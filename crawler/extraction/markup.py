@@ -1,9 +1,11 @@
 """HTML as a tree, and the text and addresses found in it."""
 
+import re
+from collections.abc import Iterator
 from html import unescape
+from itertools import dropwhile, islice
 from urllib.parse import urljoin, urlsplit
 
-import regex
 from lxml import etree
 from lxml.html import HtmlElement
 
@@ -11,11 +13,12 @@ from corpus.text import normalise
 
 Element = etree._Element
 
-_TAG = regex.compile(r"</?(?:a|b|br|div|em|font|i|mark|p|span|strong|u)(?:\s[^<>]*)?/?>", regex.IGNORECASE)
+_BYLINE_REACH = 60  # elements
+_TAG = re.compile(r"</?(?:a|b|br|div|em|font|i|mark|p|span|strong|u)(?:\s[^<>]*)?/?>", re.IGNORECASE)
 # html.unescape alone also reads names without a semicolon, and so turns "?a=1&copy=2" into "?a=1©=2".
-_ENTITY = regex.compile(r"&(?:amp;)*#?[0-9A-Za-z]{1,32};")
+_ENTITY = re.compile(r"&(?:amp;)*#?[0-9A-Za-z]{1,32};")
 # libxml2 ends the document at these tags, while browsers carry on.
-_EARLY_END = regex.compile(rb"</(?:body|html)\s*>", regex.IGNORECASE)
+_EARLY_END = re.compile(rb"</(?i:body|html)>")
 
 
 def parse_html(html: str) -> Element:
@@ -30,6 +33,16 @@ def parse_html(html: str) -> Element:
 def text_of(element: Element) -> str:
     """Everything written inside an element, on one line."""
     return one_line(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
+
+
+def is_small(element: Element, most: int) -> bool:
+    """Whether it holds few elements. Asking first keeps a search through nested elements linear."""
+    return next(islice(element.iter(), most, None), None) is None
+
+
+def following(root: Element, headline: Element | None) -> Iterator[Element]:
+    """The first elements after the headline, which is where the byline and the date are."""
+    return islice(dropwhile(lambda element: element is not headline, root.iter()), 1, _BYLINE_REACH)
 
 
 def one_line(text: str) -> str:

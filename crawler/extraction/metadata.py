@@ -1,22 +1,18 @@
 """What a page says about itself: title, author, date, canonical address and lead picture."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import urldefrag, urlsplit
 
-from corpus.dates import parse_time
 from corpus.text import fold, words
-from crawler.extraction.markup import Element, plain_text, text_of, web_address
+from crawler.extraction.dateline import declared_date, shown_date
+from crawler.extraction.markup import Element, following, plain_text, text_of, web_address
 from crawler.extraction.schema_org import Node, first_text, strings, types_of
 
 _ARTICLE_TYPE = re.compile(r"article$|blogposting$|^report$")
-_DATE_TAGS = (
-    *("article:published_time", "og:article:published_time", "og:published_time", "datepublished", "publishdate"),
-    *("publish-date", "publish_date", "published_time", "pubdate", "dc.date.issued", "dcterms.issued"),
-)
 _AUTHOR_TAGS = ("author", "article:author", "dc.creator", "byl")
+_AUTHOR_PAGE = re.compile(r"(?:author|byline|reporter)s?/")
 _TITLE_SEPARATOR = re.compile(r" [|–—-] ")
 
 
@@ -39,15 +35,15 @@ class Metadata:
 def read_metadata(root: Element, nodes: list[Node], url: str) -> Metadata:
     tags = _meta_tags(root)
     articles = [node for node in nodes if any(map(_ARTICLE_TYPE.search, types_of(node)))]
-    article = articles[0] if articles else {}
+    article = _own_article(articles, tags.get("og:title") or root.findtext(".//title") or "")
     base_url = next((web_address(base.get("href"), url) for base in root.iter("base")), None) or url
     title, headline = _title(root, article, tags)
     pictures = [tags.get("og:image"), *strings(article.get("image"), "url"), tags.get("twitter:image")]
     return Metadata(
         title=title,
         headline=headline,
-        author=_author(root, article, tags),
-        published_at=_most_exact(_declared_dates(article, nodes, tags)),
+        author=_author(root, headline, article, tags),
+        published_at=declared_date(article, nodes, tags) or shown_date(root, headline),
         canonical_url=_canonical_url(root, tags, url, base_url),
         base_url=base_url,
         lead_pictures=list(filter(None, (web_address(link, base_url) for link in pictures))),
@@ -61,9 +57,19 @@ def _meta_tags(root: Element) -> dict[str, str]:
     tags: dict[str, str] = {}
     for meta in root.iter("meta"):
         name = meta.get("property") or meta.get("name") or meta.get("itemprop")
-        if name and (content := meta.get("content")):
+        if name and (content := meta.get("content") or meta.get("value")):
             tags.setdefault(name.lower(), content)
     return tags
+
+
+def _own_article(articles: list[Node], title: str) -> Node:
+    """Teasers may be marked up as articles too. The page's own is the one nearest to its title."""
+    known = _vocabulary(title)
+    return max(articles, key=lambda node: len(known & _vocabulary(first_text(node.get("headline")) or "")), default={})
+
+
+def _vocabulary(title: str) -> set[str]:
+    return set(words(fold(title)))
 
 
 def _title(root: Element, article: Node, tags: dict[str, str]) -> tuple[str, Element | None]:
@@ -72,10 +78,10 @@ def _title(root: Element, article: Node, tags: dict[str, str]) -> tuple[str, Ele
     titles = [plain_text(title) for title in declared if title and title.strip()]
     site = plain_text(tags.get("og:site_name", ""))
     headings = [(text, h1) for h1 in islice(root.iter("h1"), 20) if (text := text_of(h1)) and text != site]
-    known = set(words(fold(" ".join(titles))))
+    known = _vocabulary(" ".join(titles))
 
     def shared_words(heading: tuple[str, Element]) -> int:
-        return len(known.intersection(words(fold(heading[0]))))
+        return len(known & _vocabulary(heading[0]))
 
     if headings:
         text, heading = best = max(headings, key=shared_words)
@@ -91,25 +97,15 @@ def _without_site(title: str, site: str) -> str:
     return title[: -len(last) - len(" | ")] if is_site and 2 * len(last) < len(title) else title
 
 
-def _author(root: Element, article: Node, tags: dict[str, str]) -> str | None:
+def _author(root: Element, headline: Element | None, article: Node, tags: dict[str, str]) -> str | None:
     declared = ", ".join(dict.fromkeys(filter(None, map(plain_text, strings(article.get("author"), "name")))))
-    linked = root.find(".//a[@rel='author']")
-    names = (declared, *(plain_text(tags.get(tag, "")) for tag in _AUTHOR_TAGS), "" if linked is None else text_of(linked))
+    bylines = (text_of(link) for link in following(root, headline) if link.tag == "a" and _names_author(link))
+    names = chain([declared], (plain_text(tags.get(tag, "")) for tag in _AUTHOR_TAGS), bylines)
     return next((name.removeprefix("By ") for name in names if name and not web_address(name)), None)
 
 
-def _declared_dates(article: Node, nodes: list[Node], tags: dict[str, str]) -> Iterator[str]:
-    yield from strings(article.get("datePublished"))
-    yield from (tags[tag] for tag in _DATE_TAGS if tag in tags)
-    for node in nodes:
-        if types_of(node) & {"webpage", "claimreview"}:
-            yield from strings(node.get("datePublished"))
-
-
-def _most_exact(written: Iterator[str]) -> str | None:
-    """The first date declared, in the fullest form in which the page repeats it."""
-    times = list(filter(None, map(parse_time, written)))
-    return max((time for time in times if time.startswith(times[0])), key=len, default=None)
+def _names_author(link: Element) -> bool:
+    return "author" in link.get("rel", "") or _AUTHOR_PAGE.search(link.get("href", "")) is not None
 
 
 def _canonical_url(root: Element, tags: dict[str, str], url: str, base_url: str) -> str | None:
@@ -123,4 +119,4 @@ def _canonical_url(root: Element, tags: dict[str, str], url: str, base_url: str)
 
 def is_home(url: str) -> bool:
     parts = urlsplit(url)
-    return not parts.path.strip("/") and not parts.query
+    return bool(parts.netloc) and not parts.path.strip("/") and not parts.query

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from crawler.extraction.body import read_body
+from crawler.extraction.body import fuller_text, read_body
 from crawler.extraction.claim_review import ClaimReview, read_claim_reviews
+from crawler.extraction.index_pages import is_index
 from crawler.extraction.layout import Layout
 from crawler.extraction.markup import parse_html
-from crawler.extraction.metadata import is_home, read_metadata
+from crawler.extraction.metadata import read_metadata
 from crawler.extraction.pictures import PictureLink, find_pictures
 from crawler.extraction.schema_org import read_nodes
 
@@ -33,13 +34,14 @@ def extract_page(html: str, url: str) -> Page:
     metadata = read_metadata(root, nodes, url)
     layout = Layout(root, metadata.headline)
     pictures = find_pictures(layout, metadata)
+    lists_stories = is_index(layout, metadata, url)
     return Page(
         title=metadata.title,
-        text=read_body(layout, metadata.title),
+        text=fuller_text(read_body(layout, metadata.title), metadata.declared_body),
         author=metadata.author,
         published_at=metadata.published_at,
         canonical_url=metadata.canonical_url,
         pictures=pictures,
-        is_index=is_home(url),
+        is_index=lists_stories,
         reviews=read_claim_reviews(nodes),
     )

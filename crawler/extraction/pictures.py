@@ -7,20 +7,23 @@ from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from crawler.extraction.clutter import Clutter
 from crawler.extraction.layout import Layout
-from crawler.extraction.markup import Element, plain_text, text_of, web_address
+from crawler.extraction.markup import Element, is_small, plain_text, text_of, web_address
 from crawler.extraction.metadata import Metadata
 
 _SMALLEST = 150  # pixels of declared width; icons and thumbnails are narrower
 _FLATTEST = 100  # pixels of declared height; banners are flatter
-_MOST_PICTURES = 100
+_MOST_IMAGES = 500
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-img", "data-url")
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _SOURCE_SET_ENTRY = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d{1,5}(?:\.\d+)?)[wx])?")
 _FURNITURE = re.compile(
-    r"(?<![a-z])(logos?|icons?|favicon|avatars?|gravatar|sprite|spacer|blank|pixel|placeholder|default|loader|loading"
-    r"|lazy|emoji|badge|banner|advert\w*|1x1)(?![a-z])"
+    r"(?<![a-z])(logos?|(?:fav)?icons?|(?:gr)?avatars?|emoji|badge|advert[a-z]*|signature|qr|1x1)(?![a-z])"
 )
+_STAND_IN = re.compile(r"(?<![a-z])(sprite|spacer|blank|pixel|placeholder|default|loader|loading|lazy)")
+# A fact-checker's stamp would give the label away.
+_STAMP = re.compile(r"/(?:[a-z]+[-_]){0,2}(?:true|false|fake|misleading)(?:[-_][a-z]+)?\.(?:png|gif)$")
 _FURNITURE_FOLDER = re.compile(r"/(logos?|icons?|avatars?|emoji|ads?|themes|plugins|authors?)/")
 _RENDITION = re.compile(r"[-_]\d{2,4}x\d{2,4}|-scaled|@\dx")
 _PICTURE_FILE = re.compile(r"\.(jpe?g|png|webp|gif|avif)", re.IGNORECASE)
@@ -33,27 +36,40 @@ class PictureLink:
 
 
 def find_pictures(layout: Layout, metadata: Metadata) -> list[PictureLink]:
-    """Those shown from the headline to the end of the body; failing these, the one that the page declares."""
+    """The pictures that the article shows; if it shows none, the one that the page declares."""
     lead = {_identity(address) for address in metadata.lead_pictures}
-    own = set(_own_images(layout))
     found: dict[str, PictureLink] = {}
-    for image in layout.root.iter("img", "amp-img"):
-        if image not in own or len(found) == _MOST_PICTURES:
+    for image, is_in_article in islice(_images(layout), _MOST_IMAGES):
+        if not (address := _address(image, metadata.base_url)):
             continue
-        address = _address(image, metadata.base_url)
-        if address and (_identity(address) in lead or not _leads_elsewhere(image, metadata)):
-            found.setdefault(_identity(address), PictureLink(address, _caption(image)))
+        identity = _identity(address)
+        if identity in found:
+            continue
+        if identity in lead or (is_in_article and not _leads_elsewhere(image, metadata)):
+            found[identity] = PictureLink(address, _caption(image))
     declared = [PictureLink(address, None) for address in metadata.lead_pictures if not _is_furniture(address)]
     return list(found.values()) or declared[:1]
 
 
-def _own_images(layout: Layout) -> Iterator[Element]:
-    yield from layout.body.iter("img", "amp-img")
+def _images(layout: Layout) -> Iterator[tuple[Element, bool]]:
+    """Each image outside the clutter, up to the end of the body, and whether the article has begun by then."""
+    in_body = set(layout.body.iter())
+    excluded = {each for each, kind in layout.clutter.items() if kind is not Clutter.ILLUSTRATION} - layout.spine
+    has_begun = has_reached_body = False
+    for element in layout.elements:
+        has_reached_body = has_reached_body or element is layout.body
+        has_begun = has_begun or has_reached_body or element is layout.headline
+        if element.getparent() in excluded and element not in layout.spine:
+            excluded.add(element)
+        if has_reached_body and element not in in_body:
+            return
+        if element.tag in ("img", "amp-img") and element not in excluded:
+            yield element, has_begun
 
 
 def _address(image: Element, base_url: str) -> str | None:
     """The largest rendition. Lazy loaders keep the real address in an attribute of their own."""
-    if _is_small(image) or _FURNITURE.search(image.get("class", "").lower().replace("lazy", "").replace("loading", "")):
+    if _is_tiny(image) or _is_called_furniture(image):
         return None
     parent = image.getparent()
     sources = parent.findall("source")[:1] if parent is not None and parent.tag == "picture" else []
@@ -62,7 +78,7 @@ def _address(image: Element, base_url: str) -> str | None:
         *map(image.get, (*_LAZY_SOURCES, "src")),
         *(_largest(source.get(name, "")) for source in sources for name in _SOURCE_SETS),
     )
-    addresses = (web_address(link, base_url) for link in links)
+    addresses = (web_address(link, base_url) for link in links if link)
     return next((address for address in addresses if address and not _is_furniture(address)), None)
 
 
@@ -71,7 +87,7 @@ def _largest(source_set: str) -> str | None:
     return max(entries, key=lambda entry: float(entry[1] or 1))[0] if entries else None
 
 
-def _is_small(image: Element) -> bool:
+def _is_tiny(image: Element) -> bool:
     for name, least in (("width", _SMALLEST), ("height", _FLATTEST)):
         pixels = image.get(name, "").removesuffix("px")
         if pixels.isdecimal() and len(pixels) < 4 and int(pixels) < least:
@@ -79,11 +95,18 @@ def _is_small(image: Element) -> bool:
     return False
 
 
+def _is_called_furniture(image: Element) -> bool:
+    alt = image.get("alt", "")
+    return bool(_FURNITURE.search(f"{image.get('class', '')} {alt if alt.count(' ') < 3 else ''}".lower()))
+
+
 def _is_furniture(address: str) -> bool:
     path = PurePosixPath(urlsplit(address).path.lower())
     # A long name is a story's own, even if the story is about a logo.
-    named_so = len(re.split("[-_]", path.stem)) <= 5 and _FURNITURE.search(path.stem)
-    return bool(path.suffix in (".svg", ".ico") or named_so or _FURNITURE_FOLDER.search(str(path)))
+    named_so = len(re.split("[-_]", path.stem)) <= 5 and (_FURNITURE.search(path.stem) or _STAND_IN.search(path.stem))
+    return bool(
+        path.suffix in (".svg", ".ico") or named_so or _FURNITURE_FOLDER.search(str(path)) or _STAMP.search(str(path))
+    )
 
 
 def _leads_elsewhere(image: Element, metadata: Metadata) -> bool:
@@ -107,13 +130,17 @@ def _identity(address: str) -> str:
 
 def _caption(image: Element) -> str | None:
     for holder in islice(image.iterancestors(), 4):
-        inside = list(islice(holder.iter(), 40))
-        if len(inside) == 40 or sum(each.tag == "p" for each in inside) > 2:
+        # Higher up, a caption would be that of another picture.
+        if not is_small(holder, 40) or holder.tag in ("article", "body") or len(_shown_images(holder)) > 1:
             break
-        for each in inside:
+        for each in holder.iter():
             is_caption = each.tag == "figcaption" or "caption" in each.get("class", "").lower()
-            if is_caption and (caption := text_of(each)):
+            if is_caption and each.find(".//figcaption") is None and (caption := text_of(each)):
                 return caption
         if holder.tag == "figure":
             break
     return plain_text(image.get("alt", "")) or None
+
+
+def _shown_images(holder: Element) -> list[Element]:
+    return [image for image in holder.iter("img") if next(image.iterancestors()).tag != "noscript"]

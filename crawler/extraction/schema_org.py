@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from itertools import takewhile
+from typing import Any, cast
 
 import json_repair
 import orjson
 
-from crawler.extraction.markup import Element, plain_text, text_of
+from crawler.extraction.markup import Element, is_small, plain_text, text_of
 
 Node = dict[str, Any]
 
@@ -24,7 +24,9 @@ def read_nodes(root: Element) -> list[Node]:
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str) and len(node) > 1}
 
     def resolve(value: Any) -> Any:
-        is_reference = isinstance(value, dict) and isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}
+        is_reference = (
+            isinstance(value, dict) and isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}
+        )
         return by_id.get(value["@id"], value) if is_reference else value
 
     for node in nodes:
@@ -80,19 +82,29 @@ def _repair(text: str) -> Any:
 
 def _microdata(root: Element) -> list[Node]:
     found: list[Node] = []
-    pending: list[tuple[Element, Node | None]] = [(root, None)] if root.find(".//*[@itemtype]") is not None else []
-    while pending:
-        element, owner = pending.pop()
-        names = element.get("itemprop", "").split() if owner is not None else []
+    scopes: dict[Element, Node | None] = {}
+    for element in cast("list[Element]", root.xpath("descendant-or-self::*[@itemprop or @itemtype]")):
+        owner = _scope_above(element, scopes)
+        names = element.get("itemprop", "").split()
         kinds = element.get("itemtype", "").split()
         item: Node | None = {"@type": kinds} if kinds or element.get("itemscope") is not None else None
-        if owner is not None:
+        scopes[element] = item or owner
+        if owner is not None and names:
+            value = item or _value_of(element)
             for name in names:
-                owner.setdefault(name, []).append(item or _value_of(element))
-        if item and not names:
+                owner.setdefault(name, []).append(value)
+        elif item:
             found.append(item)
-        pending.extend((child, item or owner) for child in reversed(element))
     return found
+
+
+def _scope_above(element: Element, scopes: dict[Element, Node | None]) -> Node | None:
+    """The item that an element lies in. The way up is remembered, so no ancestor is climbed twice."""
+    climbed = list(takewhile(lambda ancestor: ancestor not in scopes, element.iterancestors()))
+    known = (climbed[-1] if climbed else element).getparent()
+    scope = None if known is None else scopes[known]
+    scopes.update(dict.fromkeys(climbed, scope))
+    return scope
 
 
 def _value_of(element: Element) -> Any:
@@ -103,16 +115,16 @@ def _value_of(element: Element) -> Any:
 
 def _short_text(element: Element) -> str | None:
     """None for a property that wraps a whole article: reading those at every level would take quadratic time."""
-    if next(islice(element.iter(), _MOST_ELEMENTS_IN_VALUE, None), None) is not None:
-        return None
-    return text_of(element)
+    return text_of(element) if is_small(element, _MOST_ELEMENTS_IN_VALUE) else None
 
 
 def _flatten(value: Any) -> Iterator[Node]:
     pending = [value]
+    seen = set()  # one microdata item may be the value of several properties
     while pending:
         value = pending.pop()
-        if isinstance(value, dict):
+        if isinstance(value, dict) and id(value) not in seen:
+            seen.add(id(value))
             yield value
             pending.extend(reversed(value.values()))
         elif isinstance(value, list):

@@ -1,0 +1,38 @@
+"""Whether a page lists stories or tells one. In doubt it is an article: an article lost is worse than a list kept."""
+
+import re
+from urllib.parse import urlsplit
+
+from crawler.extraction.layout import Layout
+from crawler.extraction.metadata import Metadata, is_home
+
+_LISTING_PATH = re.compile(r"/(?:category|tags?|topics?|authors?|section|search)(?:/[^/]+)?/?$|/page/\d+/?$")
+_STORY_ADDRESS = re.compile(r"\d{5}|(?:[^-_/]+[-_]){4}|/\d{4}/\d\d/.*[a-z]")
+_FEWEST_STORIES = 3
+_LONGEST_BLURB = 600  # characters with which a section may introduce itself
+
+
+def is_index(layout: Layout, metadata: Metadata, url: str) -> bool:
+    page = layout.sizes[layout.root]
+    prose = layout.sizes[layout.body].prose
+    address = urlsplit(url[:2_000])
+    lists_stories = max(page.story_links, page.linked_headings) >= _FEWEST_STORIES
+    if is_home(url) and is_home(metadata.canonical_url or url):
+        return lists_stories and not _tells_a_story(layout)
+    if metadata.declares_article and (prose or metadata.declared_body):
+        return False
+    if metadata.declares_listing or _LISTING_PATH.search(address.path):
+        return lists_stories or not prose
+    if _STORY_ADDRESS.search(f"{address.path}?{address.query}") or _tells_a_story(layout):
+        return False
+    if metadata.title and not page.text:  # a shell for scripts to fill, with no sign of being an article
+        return True
+    return lists_stories and (prose < _LONGEST_BLURB or layout.sizes[layout.body].story_links * 300 > prose)
+
+
+def _tells_a_story(layout: Layout) -> bool:
+    """Whether the headline and the body share an element that is mostly their own text."""
+    if layout.headline is None:
+        return False
+    shared = layout.sizes[next(each for each in layout.headline.iterancestors() if each in layout.spine)]
+    return shared.prose > shared.linked and shared.story_links * 300 < shared.prose + 300
