@@ -12,7 +12,7 @@ from corpus.languages import known_languages
 from corpus.text import fold, normalise
 from crawler.extraction.clutter import Clutter
 from crawler.extraction.layout import INLINE, Layout
-from crawler.extraction.markup import Element, one_line, plain_text
+from crawler.extraction.markup import Element, blank, one_line, parse_html, plain_text
 
 _OPTIONS = Extractor(output_format="python", fast=True, comments=False, dedup=False, precision=True)
 _OPTIONS.min_extracted_size = 1  # below this size trafilatura searches again, and may repeat what it has
@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(r"[^.][.।?!][\"”’]?$")
 _PARAGRAPH_BREAK = re.compile(r"\n|</p>|<br ?/?>")
 _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF))
 _LONGEST_PHRASE = 40  # characters
+_DEEPEST_STRUCTURE = 12  # levels; trafilatura recurses into lists and tables
 _LONGEST_POINTER = 250
 
 
@@ -29,8 +30,10 @@ def read_body(layout: Layout, title: str) -> str:
     """The paragraphs, one on each line. This uses up the layout's tree."""
     _prune(layout)
     etree.strip_tags(layout.body, *(INLINE - {"br"}))
-    page = layout.body.makeelement("html")
-    _gather(layout.body, etree.SubElement(etree.SubElement(page, "body"), "article"))
+    # That leaves text in pieces, which lxml joins in quadratic time. Writing the fragment out joins them at once.
+    body = parse_html(etree.tostring(layout.body, method="html", encoding="unicode", with_tail=False))
+    page = body.makeelement("html")
+    _gather(body, etree.SubElement(etree.SubElement(page, "body"), "article"))
     document = trafilatura.bare_extraction(page, options=_OPTIONS)
     lines = normalise(document.text or "").split("\n") if isinstance(document, Document) else []
     return "\n".join(line for line in lines if line != title and not _points_elsewhere(line))
@@ -38,15 +41,18 @@ def read_body(layout: Layout, title: str) -> str:
 
 def _prune(layout: Layout) -> None:
     above_headline = _above_headline(layout)
-    pending = list(layout.body)
+    pending = [(child, 0) for child in layout.body]
     while pending:
-        element = pending.pop()
+        element, nesting = pending.pop()
         if element in above_headline or _is_unwanted(element, layout):
-            element.clear(keep_tail=True)
-            element.tag = "span" if element.tag in INLINE else "br"
-        else:
-            element.attrib.clear()
-            pending.extend(element)
+            blank(element, "span" if element.tag in INLINE else "br")
+            continue
+        element.attrib.clear()
+        nesting += nesting > 0 or element.tag in _STRUCTURES
+        if nesting > _DEEPEST_STRUCTURE and element.tag not in INLINE:
+            element.tag = "span"
+            element.insert(0, element.makeelement("br"))
+        pending += ((child, nesting) for child in element)
 
 
 def _above_headline(layout: Layout) -> set[Element]:
@@ -79,7 +85,7 @@ def _gather(body: Element, article: Element) -> None:
         part = pending.pop()
         if isinstance(part, str):
             etree.SubElement(article, "p").text = one_line(part).translate(_NOT_IN_XML)
-        elif part.tag in _STRUCTURES and part is not body:
+        elif part.tag in _STRUCTURES:
             article.append(part)
             part.tail = None
         else:

@@ -20,11 +20,11 @@ _BY_TAG = {
 }
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _FURNITURE = frozenset({
-    "ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "promo", "outbrain", "taboola", "dfp",
+    "ad", "ads", "advert", "advertisement", "advertising", "sponsor", "sponsored", "promo", "outbrain", "taboola",
     "related", "relatedposts", "recommended", "recommendation", "recommendations", "trending", "popular", "recirc",
     "readmore", "alsoread", "comment", "comments", "commentlist", "disqus", "respond", "reply",
     "share", "shares", "sharing", "sharedaddy", "social", "follow", "subscribe", "subscription", "newsletter",
-    "signup", "login", "cookie", "cookies", "consent", "modal", "popup", "tooltip",
+    "dfp", "signup", "login", "cookie", "cookies", "consent", "modal", "popup", "tooltip",
     "nav", "navbar", "navigation", "menu", "breadcrumb", "breadcrumbs", "pagination", "sidebar", "footer", "tags",
     "toolbar", "byline", "author", "authors", "bio", "meta", "metadata", "date", "timestamp", "copyright", "disclaimer",
 })  # fmt: skip
@@ -37,10 +37,10 @@ _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 
 def kind_of_clutter(element: Element) -> Clutter | None:
     kind = None
-    for attribute, value in element.items():
+    for attribute in element.keys():  # noqa: SIM118 (an element iterates over its children)
         if attribute in ("class", "id"):
-            kind = kind or _named(value)
-        elif attribute == "hidden" or (attribute == "style" and _HIDING_STYLE.search(value)):
+            kind = kind or _named(element.get(attribute, ""))
+        elif attribute == "hidden" or (attribute == "style" and _HIDING_STYLE.search(element.get("style", ""))):
             return Clutter.HIDDEN
     # Comments and sidebars lie within these, and their classes say so.
     if kind and element.tag in ("html", "body", "main"):

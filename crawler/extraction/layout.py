@@ -4,10 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
-from lxml import etree
-
 from crawler.extraction.clutter import Clutter, kind_of_clutter
-from crawler.extraction.markup import Element
+from crawler.extraction.markup import Element, blank
 
 INLINE = frozenset({
     "a", "abbr", "b", "bdi", "big", "br", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "nobr",
@@ -47,7 +45,8 @@ class Layout:
     """The sizes of a page's elements, taken in one pass, and the element that holds its article."""
 
     def __init__(self, root: Element, headline: Element | None) -> None:
-        etree.strip_elements(root, *_NEVER_PROSE, with_tail=False)
+        for element in list(root.iter(*_NEVER_PROSE)):
+            blank(element, "span")
         self.root = root
         self.headline = headline
         self.elements = list(root.iter())

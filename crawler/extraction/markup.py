@@ -30,6 +30,12 @@ def parse_html(html: str) -> Element:
     return parser.makeelement("html") if root is None else root
 
 
+def blank(element: Element, tag: str) -> None:
+    """Empty an element where it stands. Removing thousands would join the text around them in quadratic time."""
+    element.clear(keep_tail=True)  # type: ignore[call-arg]  # lxml-stubs lacks the argument
+    element.tag = tag
+
+
 def text_of(element: Element) -> str:
     """Everything written inside an element, on one line."""
     return one_line(etree.tostring(element, method="text", encoding="unicode", with_tail=False))
