@@ -5,6 +5,7 @@ Nothing else may split text: `\w`, `\b` and most libraries' tokenisers cut Indic
 
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,10 @@ _WORD = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}{_JOINERS}]*")
 _INVISIBLE = regex.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"
 )
+# Browsers read the five bytes that cp1252 leaves undefined as Latin-1 does, and one of them is in the virama.
+_CP1252_TO_LATIN_1 = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xA0)}
+_MISREAD = regex.compile("à[¤-·]|â€|р[д-п│-▓]")
+_RESTORED = regex.compile("[\u0900-\u0dff]{2}|[\u2010-\u2026]")
 _NATIVE_DIGIT = regex.compile(r"[^\D0-9]")
 _LINK = regex.compile(r"(?i)(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|bit\.ly|youtu\.be)/)[!-~]*")
 _FIGURE = regex.compile(r"[0-9]+(?:,[0-9]{2,3}(?![0-9]))*(?:\.[0-9]+)?")
@@ -30,9 +35,20 @@ _ABBREVIATION = regex.compile(r"(?:^|[\s.(])(?:\p{Lu}|Mrs?|Ms|Dr|Prof|Rs|St|No|L
 
 
 def normalise(text: str) -> str:
-    """NFC with invisible characters out, single spaces, and one line break between paragraphs."""
+    """NFC with mojibake undone, invisible characters out, single spaces, and one line break between paragraphs."""
+    if ("à" in text or "â" in text or "р" in text) and _MISREAD.search(text):
+        text = _decoded_again(text)
     lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).splitlines())
     return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
+
+
+def _decoded_again(text: str) -> str:
+    """UTF-8 that a spreadsheet took for a Western or DOS code page. All of it must decode, or none is changed."""
+    for misread, encoding in ((text.translate(_CP1252_TO_LATIN_1), "latin-1"), (text, "cp866")):
+        with suppress(UnicodeError):
+            if _RESTORED.search(restored := misread.encode(encoding).decode()):
+                return restored
+    return text
 
 
 def words(text: str) -> list[str]:

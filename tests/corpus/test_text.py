@@ -46,6 +46,22 @@ def test_normalising_removes_what_cannot_be_seen():
     assert normalise("\ufeff एक\u00a0 दो\u200b \r\n\r\n तीन\x00\ud83d ") == "एक दो\nतीन"
 
 
+@pytest.mark.parametrize("encoding", ["latin-1", "cp866"])
+@pytest.mark.parametrize("text", ["OMG: दुसर्\u200dया दिवशी", "આ ખોટું છે", "ఇది నిజం కాదు"])
+def test_mojibake_is_undone(text, encoding):
+    assert normalise(text.encode().decode(encoding)) == text
+
+
+def test_windows_mojibake_is_undone():
+    assert normalise("Itâ€™s false") == "It’s false"
+    assert normalise("à¤¸à¤¤à¥\x8dà¤¯ à¤¹à¥ˆ") == "सत्य है"
+
+
+@pytest.mark.parametrize("text", ["voilà « déjà »", "Он очень рад, рев реки", "рев", "सही à¤¸à¤¤"])
+def test_sound_text_is_not_taken_for_mojibake(text):
+    assert normalise(text) == text
+
+
 def test_dandas_and_emoji_are_not_words():
     assert words("🙏 यह झूठ है।❤️") == ["यह", "झूठ", "है"]
 
