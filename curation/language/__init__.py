@@ -1,0 +1,1 @@
+"""Which language a text is in, in which script, and whether it mixes two."""

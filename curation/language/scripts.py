@@ -1,0 +1,64 @@
+"""The words of a text that say something about its language, sorted by script."""
+
+from collections import defaultdict
+from functools import cache
+
+import regex
+
+from corpus.languages import known_languages
+from corpus.text import without_links, words
+
+LATIN = "Latn"
+UNKNOWN_SCRIPT = "Zzzz"
+_COMMON_SCRIPTS = (
+    *(LATIN, "Deva", "Gujr", "Telu", "Beng", "Guru", "Knda", "Mlym", "Orya", "Taml", "Sinh", "Olck", "Mtei", "Tibt"),
+    *("Arab", "Hani", "Hira", "Kana", "Hang", "Cyrl", "Grek", "Hebr", "Thai", "Mymr", "Ethi"),
+)
+_HANDLE = regex.compile(r"(?:\bRT )?@[A-Za-z0-9_.]+|(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+")
+# Weibo closes its hashtags, and its text follows with no space.
+_HASHTAG = regex.compile(r"#\p{Han}[^#\s]*#|#[\p{L}\p{M}\p{N}_\u200c\u200d]+")
+_MOST_WORDS = 400
+# Indic text borrows Latin words freely, while English seldom borrows another script: a small share settles it.
+_LEAST_NATIVE_SHARE = 0.25
+
+
+def words_by_script(text: str) -> dict[str, list[str]]:
+    """Words without links, handles and numbers, taken evenly from the whole text. Hashtags count only when alone."""
+    pieces = without_links(text).split()
+    sample = " ".join(pieces[:: len(pieces) // _MOST_WORDS + 1])
+    if "@" in sample:
+        sample = _HANDLE.sub(" ", sample)
+    return _sort_words(_HASHTAG.sub(" ", sample)) or _sort_words(sample)
+
+
+def main_script(by_script: dict[str, list[str]]) -> str:
+    """The script that carries the sentence, which need not be the one with the most letters."""
+    weights = {script: sum(_weight(word, script) for word in found) for script, found in by_script.items()}
+    latin = weights.pop(LATIN, 0)
+    if not weights:
+        return LATIN
+    native = max(weights, key=weights.__getitem__)
+    return native if weights[native] >= _LEAST_NATIVE_SHARE * (weights[native] + latin) else LATIN
+
+
+def _weight(word: str, script: str) -> float:
+    if script == LATIN:
+        return 1 if word.islower() else 0.5  # names and acronyms belong to any language
+    return max(1, len(word) / 2) if script in ("Hani", "Hira", "Kana", "Thai") else 1  # written without spaces
+
+
+def _sort_words(text: str) -> dict[str, list[str]]:
+    by_script = defaultdict(list)
+    for word in words(text):
+        # The highest letter, so that a Latin name with an Indic ending ("IPLच्या") is an Indic word.
+        if script := _script_of(max(filter(str.isalpha, word), default="0")):
+            by_script[script].append(word)
+    return dict(by_script)
+
+
+@cache
+def _script_of(letter: str) -> str | None:
+    if regex.match(r"\p{Script=Common}", letter):
+        return None
+    scripts = (*_COMMON_SCRIPTS, *(language.script for language in known_languages().values()))
+    return next((script for script in scripts if regex.match(rf"\p{{Script={script}}}", letter)), UNKNOWN_SCRIPT)
