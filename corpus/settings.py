@@ -53,14 +53,14 @@ class ImageSettings(Strict):
 class DedupSettings(Strict):
     method: Literal["minhash", "simhash"] = "minhash"
     """How candidates are found. Either way, each is confirmed against the texts."""
-    simhash_similarity: float = Field(0.85, ge=0.75, le=1)
-    min_overlap: float = Field(0.6, ge=0.5, le=1)
+    simhash_similarity: float = Field(default=0.85, ge=0.75, le=1)
+    min_overlap: float = Field(default=0.6, ge=0.5, le=1)
     """The least Jaccard similarity of two copies' word pairs."""
-    short_words: int = Field(60, ge=0)
+    short_words: int = Field(default=60, ge=0)
     """A text with fewer words is a copy only if every word is the same."""
-    photo_distance: int = Field(6, ge=0, le=12)
+    photo_distance: int = Field(default=6, ge=0, le=12)
     """The most bits in which two pHashes of one photo differ."""
-    stock_picture_stories: int = Field(5, ge=2)
+    stock_picture_stories: int = Field(default=5, ge=2)
     """A picture with this many texts links them only if they are about one thing."""
 
 
