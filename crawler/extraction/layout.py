@@ -11,15 +11,19 @@ INLINE = frozenset({
     "a", "abbr", "b", "bdi", "big", "br", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "nobr",
     "picture", "q", "s", "small", "source", "span", "strong", "sub", "sup", "time", "u", "wbr",
 })  # fmt: skip
+IMAGES = ("img", "amp-img")
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_PASSAGES = frozenset({"p", "ul", "ol", "blockquote"})  # parts of an article, never the whole of one
 _NEVER_PROSE = (
     "script", "style", "svg", "template", "nav", "iframe", "select", "textarea", "label", "dialog", "video", "audio",
     "object", "canvas", "title",
 )  # fmt: skip
 _SHORTEST_PASSAGE = 25  # characters; labels and menu entries are shorter
 _SHORTEST_SECTION = 100
+_SHORTEST_STORY = 500
 _LONGEST_TEASER = 400
 _DECAY = 0.7  # how much of an element's prose counts for the level above
+_HEADLINE_WEIGHT = 3
 _CLUTTER_WEIGHT = 0.25  # not zero, because some articles are wrapped in a class such as "sidebar-left"
 
 
@@ -49,7 +53,8 @@ class Layout:
             blank(element, "span")
         self.root = root
         self.headline = headline
-        self.elements = list(root.iter())
+        # Empty elements need no measuring.
+        self.elements = [each for each in root.iter() if len(each) or _has_content(each)] or [root]
         above_headline = set() if headline is None else {headline, *headline.iterancestors()}
         self.clutter = {
             element: kind
@@ -117,11 +122,16 @@ class Layout:
                 self.sizes[parent].density -= _DECAY * self.sizes[teaser].density
 
     def _densest(self) -> Element:
+        # Once the headline has an article's worth of prose with it, what lies further out is likely another story.
+        around = () if self.headline is None else self.headline.iterancestors()
+        story = next((each for each in around if self.sizes[each].prose >= _SHORTEST_STORY), None)
         weights = {self.root: 1.0}
         for element in self.elements:
             if (parent := element.getparent()) is not None:
                 weights[element] = weights[parent] * (_CLUTTER_WEIGHT if element in self.clutter else 1)
-        holders = (element for element in self.elements if element.tag != "p" and self.sizes[element].prose)
+                if element is story:
+                    weights[element] *= _HEADLINE_WEIGHT
+        holders = (element for element in self.elements if self.sizes[element].prose and element.tag not in _PASSAGES)
         return max(holders, key=lambda element: weights[element] * self.sizes[element].density, default=self.root)
 
     def _with_other_sections(self, section: Element) -> Element:
@@ -171,3 +181,7 @@ class Layout:
         if prose < _SHORTEST_SECTION or branch in self.clutter or next(branch.iter("h1", "article"), None) is not None:
             return False
         return 2 * sum(self.sizes[each].prose for each in branch.iter(tag) if each.get("class") == name) > prose
+
+
+def _has_content(leaf: Element) -> bool:
+    return bool((leaf.text or "").strip() or (leaf.tail or "").strip()) or leaf.tag in IMAGES

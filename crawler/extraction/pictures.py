@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from crawler.extraction.clutter import Clutter
-from crawler.extraction.layout import Layout
+from crawler.extraction.layout import IMAGES, Layout
 from crawler.extraction.markup import Element, is_small, plain_text, text_of, web_address
 from crawler.extraction.metadata import Metadata
 
@@ -63,7 +63,7 @@ def _images(layout: Layout) -> Iterator[tuple[Element, bool]]:
             excluded.add(element)
         if has_reached_body and element not in in_body:
             return
-        if element.tag in ("img", "amp-img") and element not in excluded:
+        if element.tag in IMAGES and element not in excluded:
             yield element, has_begun
 
 
