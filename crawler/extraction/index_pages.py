@@ -3,12 +3,14 @@
 import re
 from urllib.parse import urlsplit
 
-from crawler.extraction.layout import Layout
+from crawler.extraction.layout import Layout, Size
 from crawler.extraction.metadata import Metadata, is_home
 
 _LISTING_PATH = re.compile(r"/(?:category|tags?|topics?|authors?|section|search)(?:/[^/]+)?/?$|/page/\d+/?$")
 _STORY_ADDRESS = re.compile(r"\d{5}|(?:[^-_/]+[-_]){4}|/\d{4}/\d\d/.*[a-z]")
 _FEWEST_STORIES = 3
+_SHORTEST_STORY = 150  # characters
+_PROSE_PER_LINK = 300  # characters; a list has a link to a story at least this often
 _LONGEST_BLURB = 600  # characters with which a section may introduce itself
 
 
@@ -27,12 +29,19 @@ def is_index(layout: Layout, metadata: Metadata, url: str) -> bool:
         return False
     if metadata.title and not page.text:  # a shell for scripts to fill, with no sign of being an article
         return True
-    return lists_stories and (prose < _LONGEST_BLURB or layout.sizes[layout.body].story_links * 300 > prose)
+    return lists_stories and (prose < _LONGEST_BLURB or _is_thick_with_links(layout.sizes[layout.body]))
 
 
 def _tells_a_story(layout: Layout) -> bool:
     """Whether the headline and the body share an element that is mostly their own text."""
     if layout.headline is None:
         return False
-    shared = layout.sizes[next(each for each in layout.headline.iterancestors() if each in layout.spine)]
-    return shared.prose > shared.linked and shared.story_links * 300 < shared.prose + 300
+    holder = next((each for each in layout.headline.iterancestors() if each in layout.spine), layout.root)
+    size = layout.sizes[holder]
+    if holder.tag != "article" and size.prose < _SHORTEST_STORY and len(layout.teasers) >= _FEWEST_STORIES:
+        return False
+    return size.text > 2 * size.linked and not _is_thick_with_links(size)
+
+
+def _is_thick_with_links(size: Size) -> bool:
+    return (size.story_links - 1) * _PROSE_PER_LINK > size.prose

@@ -55,13 +55,13 @@ class Layout:
         self.headline = headline
         # Empty elements need no measuring.
         self.elements = [each for each in root.iter() if len(each) or _has_content(each)] or [root]
-        above_headline = set() if headline is None else {headline, *headline.iterancestors()}
+        self._around_headline = set() if headline is None else {headline, *headline.iterancestors()}
         self.clutter = {
             element: kind
             for element in self.elements
-            if (kind := kind_of_clutter(element)) and element not in above_headline
+            if (kind := kind_of_clutter(element)) and element not in self._around_headline
         }
-        self.teasers = 0
+        self.teasers: set[Element] = set()
         self.sizes: defaultdict[Element, Size] = defaultdict(Size)
         for element in reversed(self.elements):
             self._measure(element)
@@ -111,10 +111,11 @@ class Layout:
             if (size := self.sizes[child]).linked_headings == 1
             and size.prose < _LONGEST_TEASER
             and child.tag not in HEADINGS
+            and child not in self._around_headline
         ]
         if len(teasers) < 2:
             return
-        self.teasers += len(teasers)
+        self.teasers.update(teasers)
         for teaser in teasers:
             if teaser not in self.clutter:
                 self.clutter[teaser] = Clutter.FURNITURE
@@ -123,16 +124,20 @@ class Layout:
 
     def _densest(self) -> Element:
         # Once the headline has an article's worth of prose with it, what lies further out is likely another story.
-        around = () if self.headline is None else self.headline.iterancestors()
+        around = [] if self.headline is None else list(self.headline.iterancestors())
         story = next((each for each in around if self.sizes[each].prose >= _SHORTEST_STORY), None)
+        factors = dict.fromkeys(self.clutter, _CLUTTER_WEIGHT) | dict.fromkeys(self.teasers, 0.0)
         weights = {self.root: 1.0}
         for element in self.elements:
             if (parent := element.getparent()) is not None:
-                weights[element] = weights[parent] * (_CLUTTER_WEIGHT if element in self.clutter else 1)
-                if element is story:
-                    weights[element] *= _HEADLINE_WEIGHT
-        holders = (element for element in self.elements if self.sizes[element].prose and element.tag not in _PASSAGES)
-        return max(holders, key=lambda element: weights[element] * self.sizes[element].density, default=self.root)
+                weights[element] = weights[parent] * (_HEADLINE_WEIGHT if element is story else factors.get(element, 1))
+        scores = {
+            element: weight * self.sizes[element].density
+            for element, weight in weights.items()
+            if weight and self.sizes[element].prose and element.tag not in _PASSAGES
+        }
+        without_prose = next((each for each in around if each.tag in ("article", "main")), self.root)
+        return max(scores, key=scores.__getitem__, default=without_prose)
 
     def _with_other_sections(self, section: Element) -> Element:
         """The holder of all the like sections into which adverts or pictures have cut an article."""

@@ -71,8 +71,9 @@ def _address(image: Element, base_url: str) -> str | None:
     """The largest rendition. Lazy loaders keep the real address in an attribute of their own."""
     if _is_tiny(image) or _is_called_furniture(image):
         return None
-    parent = image.getparent()
-    sources = parent.findall("source")[:1] if parent is not None and parent.tag == "picture" else []
+    # libxml2 does not close <source>, so an image may lie within its sources.
+    pictures = [each for each in islice(image.iterancestors(), 8) if each.tag == "picture" and is_small(each, 20)]
+    sources = list(pictures[0].iter("source")) if pictures else []
     links = (
         *(_largest(image.get(name, "")) for name in _SOURCE_SETS),
         *map(image.get, (*_LAZY_SOURCES, "src")),
