@@ -21,16 +21,21 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     try:
-        return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return validated(model, tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
     except UnicodeDecodeError:
         raise ParakhError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise ParakhError(f"{path} is not valid TOML: {error}") from None
+
+
+def validated(model: type[Model], values: object, origin: str) -> Model:
+    try:
+        return model.model_validate(values)
     except ValidationError as error:
-        raise ParakhError(f"{path}: {'; '.join(explain(error))}") from None
+        raise ParakhError(f"{origin}: {'; '.join(_explain(error))}") from None
 
 
-def explain(error: ValidationError) -> Iterator[str]:
+def _explain(error: ValidationError) -> Iterator[str]:
     """One phrase for each fault, with the key as its file spells it."""
     for fault in error.errors():
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"]).lstrip(".")

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from corpus.database import Database
 from corpus.datafiles import read_toml
@@ -13,7 +10,7 @@ from corpus.errors import ParakhError
 from corpus.links import Links
 from corpus.pictures import PictureFiles
 from corpus.settings import Settings
-from corpus.sources import Registry, Source
+from corpus.sources import Registry
 from corpus.store import Store
 
 SETTINGS_FILE = "parakh.toml"
@@ -22,14 +19,19 @@ STORE_FILE = "store.sqlite"
 LOCK_FILE = ".lock"
 
 
+def require_workspace(root: Path) -> None:
+    if not (root / SETTINGS_FILE).is_file():
+        raise ParakhError(f"{root} is not a workspace: it has no {SETTINGS_FILE}. Make one with `parakh init DIR`.")
+
+
 class Corpus:
     """The settings, store and files of one workspace. Nothing in them names the folder, so it can be moved."""
 
     def __init__(self, root: Path) -> None:
-        if not (root / SETTINGS_FILE).is_file():
-            raise ParakhError(f"{root} is not a workspace: it has no {SETTINGS_FILE}. Make one with `parakh init DIR`.")
         self.root = root
         self.settings = read_toml(root / SETTINGS_FILE, Settings)
+        # An import's source need not be among these.
+        self.sources = {source.name: source for source in read_toml(root / SOURCES_FILE, Registry).source}
         self.db = Database(root / STORE_FILE)
         self.store = Store(self.db)
         self.links = Links(self.store)
@@ -37,14 +39,11 @@ class Corpus:
         self.raw = root / "raw"
         self.releases = root / "releases"
 
-    @cached_property
-    def sources(self) -> dict[str, Source]:
-        """The registered sources by name. An import's source need not be among them."""
-        return {source.name: source for source in read_toml(self.root / SOURCES_FILE, Registry).source}
-
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the only writer. Readers never wait, and the lock dies with its process."""
+        from filelock import FileLock, Timeout
+
         try:
             lock = FileLock(self.root / LOCK_FILE, timeout=1).acquire()
         except Timeout:

@@ -3,6 +3,8 @@
 from hashlib import sha256
 from pathlib import Path
 
+from corpus.staging import STAGING_SUFFIX
+
 
 class PictureFiles:
     def __init__(self, folder: Path) -> None:
@@ -20,7 +22,7 @@ class PictureFiles:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             # Renamed into place, so that a kill never leaves half a picture under a good name.
-            partial = self.folder / "partial"
+            partial = self.folder / STAGING_SUFFIX
             partial.write_bytes(content)
             partial.replace(path)
         return digest

@@ -11,6 +11,8 @@ from pydantic import AfterValidator, Field, model_validator
 from corpus.datafiles import Strict
 from corpus.settings import LanguageCode, Name
 
+DEFAULT_DELAY = 1.0
+
 
 def web_address(url: str) -> str:
     parts = urlsplit(url.strip())
@@ -39,7 +41,7 @@ class Source(Strict):
     trusted: bool = False
     licence: str | None = None
     share: Literal["text", "statement", "links", "none"] | None = None
-    delay: float = Field(1.0, ge=0)
+    delay: float = Field(DEFAULT_DELAY, ge=0)
 
     @model_validator(mode="after")
     def _agrees_with_itself(self) -> Self:
@@ -52,6 +54,13 @@ class Source(Strict):
     @property
     def addresses(self) -> list[str]:
         return [*self.feeds, *self.sitemaps, *self.wordpress, *self.listings]
+
+    def starts_after(self, time: str | None) -> bool:
+        return bool(time and self.since and time[:10] < str(self.since))
+
+    def covers(self, time: str | None) -> bool:
+        """Whether an ISO time is within `since` and `until`. An unknown time is."""
+        return not (self.starts_after(time) or (time and self.until and time[:10] > str(self.until)))
 
 
 class Registry(Strict):

@@ -14,6 +14,7 @@ from corpus.item import LAYERS, Findings, Item, overlay
 _COLUMNS = ("kind", "language", "reason", "rating", "verdict", "label", "label_basis", "given_split", "split")
 _BRIEF = frozenset((*_COLUMNS, "drop", "keep"))
 _READ_AT_ONCE = 500
+_IN_GIVEN_ORDER = "SELECT number, items.id, source FROM json_each(?) CROSS JOIN items ON number = value"
 
 
 class Stored(NamedTuple):
@@ -89,9 +90,7 @@ class Store:
             wanted = each(numbers[start : start + _READ_AT_ONCE])
             with self.db.transaction():
                 found = _by_item(self.db.execute(sql, wanted, each(layers)))
-                rows = self.db.execute(
-                    f"SELECT number, id, source FROM items WHERE number IN {EACH}", wanted
-                ).fetchall()
+                rows = self.db.execute(_IN_GIVEN_ORDER, wanted).fetchall()
             for number, id_, source in rows:
                 yield Item(number, id_, source, **overlay(found[number]))
 

@@ -1,0 +1,105 @@
+"""The `extract` step: from a raw page to an article, or to a fact-check and its claims."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from corpus.folder import Corpus
+from corpus.item import Capture, Findings, Item, item_id
+from corpus.links import Link
+from corpus.steps import ItemStep
+from corpus.store import Stored
+
+
+class Extract(ItemStep[Capture]):
+    name = "extract"
+    batch_size = 16
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus)
+        self._dated = {name: source for name, source in corpus.sources.items() if source.since or source.until}
+
+    def select(self, item: Item) -> Capture | None:
+        return item.capture
+
+    def attach(self, corpus: Corpus, selected: Capture) -> bytes:
+        from crawler import warc
+
+        return warc.read(corpus, selected)
+
+    def measure(self, inputs: list[bytes]) -> list[Findings]:
+        return list(map(_extract, inputs))
+
+    def decided_with(self) -> object:
+        return {name: (source.since, source.until) for name, source in self._dated.items()}
+
+    def decide(self, item: Item, measured: Findings) -> Findings:
+        published = _better_time(measured["details"]["published_at"], item.published_at)
+        source = self._dated.get(item.source)
+        outside = "outside_dates" if source and not source.covers(published) else None
+        return {"published_at": published, "drop": "index_page" if measured["details"]["is_index"] else outside}
+
+    def commit(self, corpus: Corpus, items: Sequence[Item], results: Mapping[int, Stored]) -> None:
+        super().commit(corpus, items, results)
+        for page in items:
+            findings = results[page.number].findings if page.number in results else {}
+            if "details" in findings:
+                _store_claims(corpus, page, findings)
+
+
+def _extract(member: bytes) -> Findings:
+    from crawler import warc
+    from crawler.extraction.page import extract_page
+    from crawler.opt_outs import opt_outs
+
+    raw = warc.unpack(member)
+    html = raw.html()
+    page = extract_page(html, raw.url)
+    pictures = [] if "noimageai" in opt_outs(raw.headers, html) else page.pictures
+    reviews = [] if page.is_index else list(map(asdict, page.reviews))
+    return {
+        **({"kind": "factcheck"} if reviews else {}),
+        "title": page.title,
+        "text": page.text or "",
+        "author": page.author,
+        "canonical_url": page.canonical_url,
+        "picture_links": [{"url": picture.url, "caption": picture.caption} for picture in pictures],
+        "details": {"is_index": page.is_index, "published_at": page.published_at, "reviews": reviews},
+    }
+
+
+def _better_time(on_page: str | None, listed: str | None) -> str | None:
+    """The page's own time, unless the feed gives the same day more fully."""
+    fuller = on_page and listed and listed[:10] == on_page[:10] and len(listed) > len(on_page)
+    return listed if fuller else on_page or listed
+
+
+def claim_id(page: Item, position: int) -> str:
+    """By position, so that a correction of the claim's wording keeps its id."""
+    return item_id(page.source, page.id, str(position))
+
+
+def _store_claims(corpus: Corpus, page: Item, findings: Findings) -> None:
+    store = corpus.store
+    reviews: list[dict[str, Any]] = findings["details"]["reviews"]
+    # Not the page's pictures: fact-checkers stamp their verdict on them.
+    claims = {
+        claim_id(page, position): {
+            "kind": "claim",
+            "text": review["claim"],
+            **{name: review[name] for name in ("rating", "claimant", "appearances")},
+            "published_at": _better_time(review["published_at"], findings["published_at"]),
+            "url": page.url,
+            "canonical_url": findings["canonical_url"],
+            "reviewed_in": page.id,
+            "drop": "opted_out" if page.reason == "opted_out" else findings["drop"],
+        }
+        for position, review in enumerate(reviews)
+    }
+    former = [link.later for link in corpus.links.of([page.number]) if link.kind == "reviewed"]
+    records = store.layer("record", former)
+    withdrawn = {i.id: {**records[i.number].findings, "drop": "withdrawn"} for i in store.items(former, ("record",))}
+    if claims or withdrawn:
+        store.add(page.source, withdrawn | claims)
+        new = set(store.numbers(claims).values()) - set(former)
+        corpus.links.add([Link(page.number, number, "reviewed") for number in new])

@@ -1,0 +1,146 @@
+"""Reads the four things that list articles: feeds, sitemaps, WordPress's REST API and listing pages."""
+
+import gzip
+import re
+import zlib
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from io import BytesIO
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+import feedparser
+from lxml import etree
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.url import add_or_replace_parameters, url_query_parameter
+
+from corpus.dates import parse_time
+from corpus.sources import Source
+from crawler.warc import RawPage
+from crawler.web.addresses import followable
+from crawler.web.outcomes import FetchError
+
+_SITEMAP_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+
+
+class Entry(NamedTuple):
+    url: str
+    date: str | None = None
+    published: bool = False
+    """Whether `date` is when it was published, rather than when it last changed."""
+
+
+@dataclass
+class Listing:
+    form: Literal["feed", "sitemap", "wordpress", "page"]
+    entries: list[Entry] = field(default_factory=list)
+    sitemaps: list[Entry] = field(default_factory=list)
+    next_page: str | None = None
+
+
+def read_feed_or_sitemap(page: RawPage, max_bytes: int) -> Listing:
+    """Judged by content: servers give these any type and any name."""
+    body = (_gunzip(page.body, max_bytes) if page.body.startswith(b"\x1f\x8b") else page.body).lstrip()
+    if not body:
+        raise FetchError("unreadable", "it is empty")
+    if root := _SITEMAP_ROOT.search(body, 0, 10_000):
+        return _read_sitemap(body[root.start() :], page.url)
+    if body.startswith((b"http://", b"https://")):
+        lines = body.decode(errors="replace").split()
+        return Listing("sitemap", [Entry(url) for line in lines if (url := followable(line, page.url))])
+    return _read_feed(body, page.url)
+
+
+def _gunzip(body: bytes, max_bytes: int) -> bytes:
+    try:
+        unpacked = gzip.GzipFile(fileobj=BytesIO(body)).read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise FetchError("unreadable", f"broken gzip: {error}") from None
+    if len(unpacked) > max_bytes:
+        raise FetchError("too_large", f"it unpacks to more than {max_bytes:,} bytes")
+    return unpacked
+
+
+def _read_sitemap(body: bytes, base: str) -> Listing:
+    listing = Listing("sitemap")
+    # A bare "&" in an address is common, and a forgiving parser would drop it together with the name after it.
+    body = re.sub(rb"(<!\[CDATA\[.{0,5000}?\]\]>)|&(?!#?\w+;)", lambda found: found[1] or b"&amp;", body)
+    nodes = etree.iterparse(BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False)
+    for _, node in nodes:
+        if url := followable(node.findtext("{*}loc"), base):
+            published = parse_time(node.findtext(".//{*}publication_date") or "")
+            entry = Entry(url, published or parse_time(node.findtext("{*}lastmod") or ""), bool(published))
+            (listing.entries if node.tag.endswith("url") else listing.sitemaps).append(entry)
+        node.clear()
+    return listing
+
+
+def _read_feed(body: bytes, base: str) -> Listing:
+    feed = feedparser.parse(BytesIO(body), sanitize_html=False, resolve_relative_uris=False)
+    if not feed.get("version") and not feed.entries:
+        raise FetchError("unreadable", "it is neither a feed nor a sitemap")
+    listing = Listing("feed")
+    for entry in feed.entries:
+        if url := followable(entry.get("feedburner_origlink") or entry.get("link"), base):
+            # Not feedparser's own dates: it reads IST as UTC, and 2024/3/15 as 1 January.
+            published = parse_time(entry.get("published", ""))
+            listing.entries.append(Entry(url, published or parse_time(dict(entry).get("updated", "")), bool(published)))
+    return listing
+
+
+class _Post(BaseModel):
+    link: str
+    date: str | None = None
+    date_gmt: str | None = None
+
+
+def first_wordpress_page(address: str, source: Source) -> str:
+    parameters = {"per_page": url_query_parameter(address, "per_page") or "100", "_fields": "link,date,date_gmt"}
+    # WordPress compares in the site's own time, and both ends are exclusive.
+    if source.since:
+        parameters["after"] = f"{source.since - timedelta(days=1)}T23:59:59"
+    if source.until:
+        parameters["before"] = f"{source.until + timedelta(days=1)}T00:00:00"
+    return add_or_replace_parameters(address, parameters)
+
+
+def read_wordpress(page: RawPage) -> Listing:
+    try:
+        posts = TypeAdapter(list[_Post]).validate_json(page.html())
+    except ValidationError:
+        raise FetchError(
+            "unreadable", "it is not a list of WordPress posts, as .../wp-json/wp/v2/posts gives"
+        ) from None
+    listing = Listing("wordpress")
+    for post in posts:
+        if url := followable(post.link, page.url):
+            listing.entries.append(Entry(url, _post_time(post), published=True))
+    number = int(url_query_parameter(page.url, "page") or 1)
+    pages = next((value for name, value in page.headers if name.lower() == "x-wp-totalpages"), "")
+    # A cache in front of the site may drop that header; then a full page suggests another.
+    if number < int(pages) if pages.isdecimal() else str(len(posts)) == url_query_parameter(page.url, "per_page"):
+        listing.next_page = add_or_replace_parameters(page.url, {"page": str(number + 1)})
+    return listing
+
+
+def _post_time(post: _Post) -> str | None:
+    """The site's own time, with the zone that its difference from GMT shows."""
+    local, gmt = parse_time(post.date or ""), parse_time(post.date_gmt or "")
+    if local and gmt:
+        offset = datetime.fromisoformat(local[:19]) - datetime.fromisoformat(gmt[:19])
+        if abs(offset) <= timedelta(hours=14):
+            return datetime.fromisoformat(local).replace(tzinfo=timezone(offset)).isoformat()
+    return parse_time(f"{gmt}Z") if gmt else local
+
+
+def read_listing_page(page: RawPage, link_pattern: re.Pattern[str]) -> Listing:
+    tree = LexborHTMLParser(page.html())
+    declared = tree.css_first("base[href]")
+    base = (declared and followable(declared.attributes["href"], page.url)) or page.url
+    onward = tree.css_first("[rel~=next][href], a.next[href]")
+    next_page = followable(onward.attributes["href"], base) if onward else None
+    links = dict.fromkeys(followable(anchor.attributes["href"], base) for anchor in tree.css("a[href]"))
+    articles = (url for url in links if url and url not in (page.url, next_page))
+    matching = [url for url in articles if link_pattern.search(url) or link_pattern.search(urlsplit(url).path)]
+    return Listing("page", list(map(Entry, matching)), next_page=next_page)

@@ -1,0 +1,133 @@
+"""Fetches each source's new pages, and its recent fact-checks again."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from corpus.folder import Corpus
+from corpus.item import Findings, item_id
+from corpus.runner import Progress
+from corpus.sources import Source
+from crawler import warc
+from crawler.discovery import Discovery, may_be_wanted
+from crawler.frontier import Frontier
+from crawler.listings import Entry
+from crawler.report import SourceReport
+from crawler.warc import RawPage
+from crawler.web.client import Web, browse, refuse_opted_out, side_by_side
+from crawler.web.outcomes import FetchError
+from crawler.web.pacing import PARALLEL_WITHOUT_DELAY
+
+_NOT_PAGES = ("image/", "video/", "audio/", "application/pdf", "application/zip", "application/json")
+
+
+def crawl_pages(corpus: Corpus, sources: Iterable[Source], progress: Progress) -> dict[str, SourceReport]:
+    done = total = 0
+
+    def count(more_done: int, more_total: int) -> None:
+        nonlocal done, total
+        done, total = done + more_done, total + more_total
+        progress("crawl", done, total or None)
+
+    async def errand(web: Web) -> dict[str, SourceReport]:
+        crawls = {source.name: _SourceCrawl(corpus, web, source, count) for source in sources}
+        await side_by_side(crawl.run() for crawl in crawls.values())
+        return {name: crawl.report for name, crawl in crawls.items()}
+
+    count(0, 0)
+    return browse(corpus, errand)
+
+
+async def fetch_page(web: Web, url: str, delay: float, max_megabytes: float) -> RawPage:
+    page = await web.get(url, delay, max_megabytes)
+    if page.content_type.lower().startswith(_NOT_PAGES):
+        raise FetchError("unreadable", f"it is {page.content_type}, not a web page")
+    refuse_opted_out(page, page.html())
+    return page
+
+
+class _SourceCrawl:
+    def __init__(self, corpus: Corpus, web: Web, source: Source, count: Callable[[int, int], None]) -> None:
+        self._corpus = corpus
+        self._web = web
+        self._source = source
+        self._count = count
+        self._frontier = Frontier(corpus.db, source.name, "page")
+        self.report = SourceReport()
+
+    async def run(self) -> None:
+        await Discovery(self._corpus, self._web, self._source, self.report).run()
+        recent = self._recent_factchecks()
+        due = [entry for entry in self._frontier.due() if may_be_wanted(self._source, entry)]
+        await self._fetch_all(deque(due), self._source.limit or len(due))
+        await self._fetch_all(deque(recent), len(recent))
+
+    async def _fetch_all(self, entries: deque[Entry], allowance: int) -> None:
+        async def work() -> None:
+            nonlocal allowance
+            while entries and allowance:
+                allowance -= 1
+                stored = await self._fetch(entries.popleft())
+                # The limit counts pages that were got, so one that failed makes room for another.
+                replaced = not stored and len(entries) > allowance
+                allowance += not stored
+                self._count(1, replaced)
+
+        self._count(0, min(len(entries), allowance))
+        await side_by_side(work() for _ in range(PARALLEL_WITHOUT_DELAY))
+
+    def _recent_factchecks(self) -> list[Entry]:
+        store = self._corpus.store
+        start = time.time() - self._corpus.settings.crawl.revisit_days * 86400
+        day = str(datetime.fromtimestamp(start, UTC).date())
+        fetched = {item_id(self._source.name, e.url): e for e in self._frontier.first_fetched_since(start)}
+        numbers = set(store.numbers(fetched).values()) & set(store.select("kind = 'factcheck'"))
+        items = store.items(sorted(numbers), ("record", "extract"))
+        return [fetched[item.id] for item in items if not item.reason and (item.published_at or day) >= day]
+
+    async def _fetch(self, entry: Entry) -> bool:
+        before = self._frontier.visit(entry.url)
+        known = before.seen if before else None
+        self.report.revisited += bool(known)
+        try:
+            page = await fetch_page(self._web, entry.url, self._source.delay, self._corpus.settings.crawl.max_page_mb)
+        except FetchError as error:
+            self.report.not_fetched[error.outcome] += 1
+            self._record_failure(entry, error, stored_before=bool(known))
+            return False
+        digest = sha256(page.body).hexdigest()
+        if digest == known:
+            self._frontier.succeed(entry.url)
+            return True
+        member = await asyncio.to_thread(warc.pack, page)
+        with self._corpus.db.transaction():
+            self._add(
+                entry,
+                {
+                    "kind": "factcheck" if self._source.kind == "factcheck" else "article",
+                    "url": page.url,
+                    "published_at": entry.date if entry.published else None,
+                    "capture": warc.append(self._corpus, member),
+                },
+            )
+            self._frontier.succeed(entry.url, digest)
+        self.report.changed += bool(known)
+        self.report.new += not known
+        return True
+
+    def _record_failure(self, entry: Entry, error: FetchError, stored_before: bool) -> None:
+        """A page that was stored stands, unless its owner has opted out since."""
+        store = self._corpus.store
+        if not stored_before:
+            self._frontier.fail(entry.url, error)
+        elif error.outcome == "opted_out":
+            number = store.item(item_id(self._source.name, entry.url)).number
+            with self._corpus.db.transaction():
+                self._add(entry, {**store.layer("record", [number])[number].findings, "drop": "opted_out"})
+                self._frontier.fail(entry.url, error)
+
+    def _add(self, entry: Entry, record: Findings) -> None:
+        self._corpus.store.add(self._source.name, {item_id(self._source.name, entry.url): record})

@@ -1,0 +1,29 @@
+"""Adds a site to sources.toml, leaving the curator's own lines as they are."""
+
+import json
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from corpus.datafiles import validated
+from corpus.errors import ParakhError
+from corpus.folder import SOURCES_FILE, Corpus
+from corpus.sources import DEFAULT_DELAY, Source, web_address
+from crawler.survey import find_entry_points
+
+
+def register(corpus: Corpus, url: str, name: str | None, kind: str, languages: Sequence[str], trusted: bool) -> Source:
+    try:
+        url = web_address(url if "://" in url else f"https://{url}")
+    except ValueError as error:
+        raise ParakhError(f"{error}.") from None
+    name = name or (urlsplit(url).hostname or "").removeprefix("www.").replace(":", "-").strip("-")
+    entry = {"name": name, "kind": kind, "languages": list(languages), "trusted": trusted}
+    validated(Source, entry, "The source")
+    if name in corpus.sources:
+        raise ParakhError(f"{SOURCES_FILE} already has a source named '{name}'. Give another with --name.")
+    entry |= find_entry_points(corpus, url, DEFAULT_DELAY)
+    # JSON's strings, lists and booleans are also TOML's.
+    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.items())
+    with (corpus.root / SOURCES_FILE).open("a", encoding="utf-8") as file:
+        file.write(f"\n[[source]]\n{''.join(lines)}")
+    return Source.model_validate(entry)

@@ -1,0 +1,89 @@
+"""Raw responses in WARC files. Each record is a gzip member of its own, so it can be read or erased alone."""
+
+import gzip
+import os
+from collections.abc import Iterable
+from http import HTTPStatus
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from w3lib.encoding import html_to_unicode
+from warcio.archiveiterator import ArchiveIterator
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from corpus.folder import Corpus
+from corpus.item import Capture
+
+_FILE_BYTES = 1_000_000_000
+# The body is stored decoded, and cookies are not the curator's to keep.
+_LEFT_OUT = frozenset({"content-encoding", "transfer-encoding", "content-length", "set-cookie"})
+
+
+class RawPage(NamedTuple):
+    url: str
+    headers: list[tuple[str, str]]
+    body: bytes
+
+    @property
+    def content_type(self) -> str:
+        return next((value for name, value in self.headers if name.lower() == "content-type"), "")
+
+    def html(self) -> str:
+        return html_to_unicode(self.content_type, self.body)[1]
+
+
+def pack(page: RawPage) -> bytes:
+    headers = [(name, value) for name, value in page.headers if name.lower() not in _LEFT_OUT]
+    headers.append(("Content-Length", str(len(page.body))))
+    status = StatusAndHeaders(f"{HTTPStatus.OK} OK", headers, protocol="HTTP/1.1")
+    return gzip.compress(_record(page.url, "response", page.body, http_headers=status), compresslevel=3)
+
+
+def unpack(member: bytes) -> RawPage:
+    record = next(ArchiveIterator(BytesIO(gzip.decompress(member))))
+    return RawPage(record.rec_headers["WARC-Target-URI"], record.http_headers.headers, record.raw_stream.read())
+
+
+def append(corpus: Corpus, member: bytes) -> Capture:
+    """Write a record after the last committed one. Call it in the transaction that stores the capture."""
+    sql = "SELECT name, length FROM warc_files WHERE length < ? ORDER BY name DESC"
+    name, offset = corpus.db.execute(sql, _FILE_BYTES).fetchone() or (
+        f"pages-{corpus.db.value('SELECT count(*) FROM warc_files') + 1:05}.warc.gz",
+        0,
+    )
+    corpus.raw.mkdir(exist_ok=True)
+    with (corpus.raw / name).open("ab") as file:
+        file.truncate(offset)
+        file.write(member)
+        file.flush()
+        os.fsync(file.fileno())
+    corpus.db.execute("REPLACE INTO warc_files VALUES (?, ?)", name, offset + len(member))
+    return {"file": name, "offset": offset, "length": len(member)}
+
+
+def read(corpus: Corpus, capture: Capture) -> bytes:
+    with (corpus.raw / capture["file"]).open("rb") as file:
+        file.seek(capture["offset"])
+        return file.read(capture["length"])
+
+
+def erase(corpus: Corpus, captures: Iterable[Capture]) -> None:
+    """Overwrite records with empty ones of the same length, so that the others stay where they are."""
+
+    def blank(padding: int) -> bytes:
+        with gzip.GzipFile("-" * padding, "wb", fileobj=(member := BytesIO())) as file:
+            file.write(note)
+        return member.getvalue()
+
+    note = _record("urn:parakh:purged", "metadata", b"")
+    for capture in captures:
+        with (corpus.raw / capture["file"]).open("r+b") as file:
+            file.seek(capture["offset"])
+            file.write(blank(capture["length"] - len(blank(1)) + 1))
+
+
+def _record(url: str, kind: str, body: bytes, **options: Any) -> bytes:
+    writer = WARCWriter(record := BytesIO(), gzip=False)
+    writer.write_record(writer.create_warc_record(url, kind, BytesIO(body), len(body), **options))
+    return record.getvalue()

@@ -1,0 +1,102 @@
+"""What a site allows: robots.txt as RFC 9309 reads it, and its site-wide opt-outs."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from urllib.parse import unquote, urlsplit
+
+from protego import Protego
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from scrapy import Request
+
+from crawler.warc import RawPage
+from crawler.web.addresses import origin
+from crawler.web.outcomes import FetchError
+from crawler.web.pacing import Pacer
+
+PRODUCT_TOKEN = "Parakh"
+_FRESH_SECONDS = 24 * 3600
+_NO_TRAINING = re.compile(r"^\s*content-signal\s*:[^#\n]*\bai-train\s*=\s*no\b", re.IGNORECASE | re.MULTILINE)
+
+
+class _Reservation(BaseModel):
+    """One rule of /.well-known/tdmrep.json."""
+
+    location: str
+    reserved: bool = Field(alias="tdm-reservation")
+
+    def covers(self, path: str) -> bool:
+        pattern = re.sub(r"[\[?]", r"[\g<0>]", unquote(self.location))
+        return fnmatchcase(unquote(path), pattern[:-1] if pattern.endswith("$") else f"{pattern}*")
+
+
+@dataclass
+class SiteRules:
+    robots: Protego = field(default_factory=lambda: Protego.parse(""))
+    refusal: FetchError | None = None
+    """What keeps the crawler off the whole site."""
+    reservations: list[_Reservation] = field(default_factory=list)
+    read_at: float = field(default_factory=time.time)
+
+    @property
+    def crawl_delay(self) -> float:
+        return self.robots.crawl_delay(PRODUCT_TOKEN) or 0
+
+    def allows(self, url: str) -> bool:
+        return self.robots.can_fetch(url, PRODUCT_TOKEN)
+
+    def check(self, url: str) -> None:
+        if self.refusal:
+            raise FetchError(self.refusal.outcome, self.refusal.detail)
+        if not self.allows(url):
+            raise FetchError("forbidden", "robots.txt forbids it")
+        path = urlsplit(url)._replace(scheme="", netloc="").geturl() or "/"
+        # TDMRep takes the first rule that matches, where robots.txt takes the longest.
+        if next((rule.reserved for rule in self.reservations if rule.covers(path)), False):
+            raise FetchError("opted_out", "tdmrep.json reserves text and data mining rights")
+
+
+class RuleKeeper:
+    """Reads each site's rules once, and holds every request to them."""
+
+    def __init__(self, pacer: Pacer, fetch: Callable[[str, dict[str, object]], Awaitable[RawPage]]) -> None:
+        self._pacer = pacer
+        self._fetch = fetch
+        self._sites: dict[str, asyncio.Task[SiteRules]] = {}
+
+    async def process_request(self, request: Request) -> None:
+        if not request.meta.get("reads_rules"):
+            (await self.rules(request.url, request.meta["source_delay"])).check(request.url)
+
+    async def rules(self, url: str, delay: float) -> SiteRules:
+        site = origin(url)
+        reading = self._sites.get(site)
+        if not reading or (reading.done() and time.time() - reading.result().read_at > _FRESH_SECONDS):
+            reading = self._sites[site] = asyncio.create_task(self._read(site, delay))
+        return await reading
+
+    async def _read(self, site: str, delay: float) -> SiteRules:
+        meta: dict[str, object] = {"reads_rules": True, "source_delay": delay}
+        rules = SiteRules()
+        try:
+            text = (await self._fetch(f"{site}/robots.txt", meta)).body.decode("utf-8-sig", "replace")
+        except FetchError as error:
+            if error.outcome != "unavailable":
+                return SiteRules(refusal=FetchError("postponed", f"robots.txt could not be read: {error.detail}"))
+        else:
+            rules.robots = Protego.parse(text)
+            if _NO_TRAINING.search(text):
+                return SiteRules(refusal=FetchError("opted_out", "robots.txt signals ai-train=no"))
+        self._pacer.hosts[site].slow_to(rules.crawl_delay)
+        declaration = f"{site}/.well-known/tdmrep.json"
+        try:
+            rules.check(declaration)
+            body = (await self._fetch(declaration, {**meta, "dont_retry": True})).body
+            rules.reservations = TypeAdapter(list[_Reservation]).validate_json(body.decode("utf-8-sig", "replace"))
+        except (FetchError, ValidationError):
+            # Most sites have no such file, and many answer for it with a page.
+            pass
+        return rules
