@@ -63,7 +63,7 @@ class _Shares:
 
     def __init__(self, corpus: Corpus, wanted: dict[Split, float] | dict[str, float]) -> None:
         self._wanted = {split: wanted[split] for split in reversed(_PRECEDENCE) if wanted[split]}
-        sql = "SELECT language, label, split, count(*) FROM items WHERE reason IS NULL AND split NOT NULL GROUP BY 1, 2, 3"
+        sql = "SELECT language, label, split, count(*) FROM items WHERE reason IS NULL GROUP BY 1, 2, 3"
         self._counts = Counter({((language, label), split): n for language, label, split, n in corpus.db.execute(sql)})
 
     def place(self, group: list[Member]) -> Split | None:

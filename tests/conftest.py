@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,9 @@ import pytest
 from corpus.folder import Corpus
 from corpus.item import item_id
 from corpus.runner import Runner
+from parakh import Workspace
+from tests.support.site import Site
+from tests.support.workspaces import configure
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +46,25 @@ class Bench:
 
     def items(self):
         return {item.external_id: item for item in self.corpus.store.items()}
+
+
+@pytest.fixture
+def new_site():
+    """Starts loopback servers, each on a port of its own."""
+    with ExitStack() as sites:
+        yield lambda: sites.enter_context(Site())
+
+
+@pytest.fixture
+def site(new_site):
+    return new_site()
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    made = Workspace.init(tmp_path / "news")
+    configure(made)
+    return made
 
 
 @pytest.fixture

@@ -1,0 +1,3 @@
+from parakh.cli import main
+
+main()

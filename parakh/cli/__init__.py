@@ -1,0 +1,47 @@
+"""The command line: thin commands over `parakh.Workspace`, and the only place that prints."""
+
+import os
+import sqlite3
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corpus.errors import ParakhError
+from parakh.cli import building, items, sources
+from parakh.cli.output import complain
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(building.app)
+app.add_typer(items.app)
+app.add_typer(sources.app, name="sources")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"parakh {version('parakh')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    context: typer.Context,
+    workspace: Annotated[Path, typer.Option("-C", metavar="WORKSPACE", help="Work in this folder.")] = Path(),
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Build multilingual, multimodal fake-news datasets that can be trusted."""
+    context.obj = workspace
+
+
+def main() -> None:
+    try:
+        app(prog_name="parakh")
+    except BrokenPipeError:
+        # The reader has all it wants, as with `parakh export | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ParakhError, OSError, sqlite3.Error) as error:
+        complain(f"The workspace's store cannot be used: {error}." if isinstance(error, sqlite3.Error) else str(error))
+        sys.exit(1)

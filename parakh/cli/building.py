@@ -1,0 +1,116 @@
+"""The main job: init, crawl, curate, release, and all of them at once."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from corpus.steps import StepReport
+from crawler.report import SourceReport
+from datasets_card.release import Release
+from parakh.cli.items import render_status
+from parakh.cli.output import AsJson, counted, opened, progress_display, report, say, table
+from parakh.workspace import Run, Workspace
+
+app = typer.Typer()
+Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
+
+
+@app.command()
+def demo(
+    context: typer.Context, folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("parakh-demo")
+) -> None:
+    """Do the whole job on a bundled, fictional web."""
+    from parakh.demo import run_demo
+
+    with progress_display() as progress:
+        shown = run_demo(context.obj / folder, progress)
+    say("Every outlet, place and person in this demo is fiction.")
+    say()
+    render_run(shown.run)
+    say()
+    render_status(shown.status)
+    say()
+    for line in shown.remarks:
+        say(line)
+
+
+@app.command()
+def init(context: typer.Context, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace."""
+    root = Workspace.init(context.obj / folder).root
+    say(f"Made {root}. Switch on a source in its sources.toml, or use `parakh sources add` or `parakh import`.")
+
+
+@app.command()
+def crawl(
+    context: typer.Context,
+    sources: Annotated[list[str] | None, typer.Argument(help="By default, all that are switched on.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Try again what gave nothing before.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch new pages, recent fact-checks and pictures."""
+    with opened(context) as workspace:
+        reports = workspace.crawl(*sources or (), retry_failed=retry_failed)
+    report(reports, as_json, render_crawl)
+
+
+@app.command()
+def curate(
+    context: typer.Context,
+    only: Annotated[str, typer.Option(metavar="STEP,...", help="These steps, and what they need.")] = "",
+    skip: Annotated[str, typer.Option(metavar="STEP,...", help="Not these steps.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Bring the steps up to date."""
+    with opened(context) as workspace:
+        reports = workspace.curate(only=only.replace(",", " ").split(), skip=skip.replace(",", " ").split())
+    report(reports, as_json, render_curation)
+
+
+@app.command()
+def release(context: typer.Context, version: Version, as_json: AsJson = False) -> None:
+    """Write a Hugging Face dataset to releases/NAME-VERSION."""
+    with opened(context) as workspace:
+        written = workspace.release(version)
+    report(written, as_json, render_release)
+
+
+@app.command()
+def run(context: typer.Context, version: Version, as_json: AsJson = False) -> None:
+    """Crawl, curate and release."""
+    with opened(context) as workspace:
+        result = workspace.run(version)
+    report(result, as_json, render_run)
+
+
+def render_crawl(reports: dict[str, SourceReport]) -> None:
+    if not reports:
+        say("No source is switched on. Set `enabled = true` in sources.toml, or use `parakh sources add URL`.")
+        return
+    table(
+        ("Source", "New", "Revisited", "Changed", "Pictures", "Not fetched"),
+        ((name, r.new, r.revisited, r.changed, r.pictures, counted(r.not_fetched)) for name, r in reports.items()),
+    )
+    for name, source in reports.items():
+        for warning in source.warnings:
+            say(f"Warning, {name}: {warning}")
+
+
+def render_curation(reports: list[StepReport]) -> None:
+    table(("Step", "Processed", "Failed"), ((step.step, step.processed, step.failed) for step in reports))
+
+
+def render_release(written: Release) -> None:
+    splits = ("train", "validation", "test")
+    rows = ((name, *(counts.get(split, 0) for split in splits)) for name, counts in written.configs.items())
+    table(("Config", *map(str.title, splits)), rows)
+    say(f"Released {written.rows:,} rows to {written.path}")
+
+
+def render_run(result: Run) -> None:
+    render_crawl(result.crawl)
+    say()
+    render_curation(result.curate)
+    say()
+    render_release(result.release)

@@ -1,0 +1,137 @@
+"""Looking at items and correcting them: status, show, export, override, purge, backup."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus.rows import Row
+from parakh.cli.output import AsJson, counted, opened, report, say, table, write_json
+from parakh.status import History, Status
+from parakh.workspace import Workspace
+
+if TYPE_CHECKING:
+    from parakh.purge import Purged
+
+app = typer.Typer()
+ItemId = Annotated[str, typer.Argument(metavar="ID")]
+_SHOWN = 10
+
+
+@app.command()
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """What came in, what was dropped and why."""
+    report(Workspace(context.obj).status(), as_json, render_status)
+
+
+@app.command()
+def show(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> None:
+    """An item and its whole history."""
+    report(Workspace(context.obj).show(item_id), as_json, _render_history)
+
+
+@app.command()
+def export(context: typer.Context, _: Annotated[bool, typer.Option("--json", hidden=True)] = False) -> None:
+    """Print every item, dropped ones too, as JSON Lines."""
+    for row in Workspace(context.obj).export():
+        write_json(row)
+
+
+@app.command()
+def override(
+    context: typer.Context,
+    item_id: ItemId,
+    reason: Annotated[str, typer.Option(help="Why. It is kept in the item's history.")],
+    label: Annotated[str | None, typer.Option(metavar="fake|real|none")] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE")] = None,
+    drop: Annotated[bool, typer.Option("--drop", help="Drop it.")] = False,
+    keep: Annotated[bool, typer.Option("--keep", "--not-duplicate", help="Keep it, whatever a step found.")] = False,
+    duplicate_of: Annotated[str | None, typer.Option(metavar="ID", help="Drop it as a copy of that item.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Withdraw earlier overrides.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Correct an item, in a way that survives reruns."""
+    with opened(context) as workspace:
+        row = workspace.override(
+            item_id,
+            reason=reason,
+            label=label and label.lower(),
+            language=language and language.lower(),
+            drop=drop,
+            keep=keep,
+            duplicate_of=duplicate_of,
+            clear=clear,
+        )
+    report(row, as_json, _render_outcome)
+
+
+@app.command()
+def purge(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> None:
+    """Erase an item, its raw page and its pictures for good."""
+    report(Workspace(context.obj).purge(item_id), as_json, _render_purge)
+
+
+@app.command()
+def backup(
+    context: typer.Context, destination: Annotated[Path, typer.Argument(metavar="DEST")], as_json: AsJson = False
+) -> None:
+    """Copy the workspace, even while it is in use."""
+    path = Workspace(context.obj).backup(destination)
+    report({"path": path}, as_json, lambda _: say(f"Copied the workspace to {path}"))
+
+
+def render_status(found: Status) -> None:
+    total = found.total
+    say(f"{total.items:,} items came in, {total.kept:,} are kept, and {total.labels.total():,} of those have a label.")
+    for heading, counts in (("Kinds", total.kinds), ("Label basis", total.label_bases), ("Splits", total.splits)):
+        if counts:
+            say(f"{heading}: {counted(counts)}")
+    if found.awaiting_curation:
+        say(f"{found.awaiting_curation:,} items are new or changed: run `parakh curate`.")
+    for heading, tallies in (("Language", found.by_language), ("Source", found.by_source)):
+        rows = [
+            (k, t.items, t.kept, t.labels["fake"], t.labels["real"], counted(t.dropped)) for k, t in tallies.items()
+        ]
+        _section((heading, "In", "Kept", "Fake", "Real", "Dropped"), rows, len(rows))
+    problems = [(f"{p.source} {p.role}s", p.outcome, p.count, f"{p.url}: {p.detail}") for p in found.not_fetched]
+    _section(("Not fetched", "Why", "Count", "For example"), problems, len(problems))
+    ratings = list(found.unknown_ratings.items())
+    _section(("Unknown rating (map it under [ratings] in parakh.toml)", "Claims"), ratings[:_SHOWN], len(ratings))
+    failures = [(failure.id, failure.step, failure.error) for failure in found.failures[:_SHOWN]]
+    _section(("Failed", "Step", "Error"), failures, found.failure_count)
+    _section(("Label conflict: this item", "and its copy"), found.conflicts[:_SHOWN], found.conflict_count)
+
+
+def _section(headings: Sequence[str], rows: Sequence[Sequence[object]], count: int) -> None:
+    if rows:
+        say()
+        table(headings, rows)
+    if count > len(rows):
+        say(f"and {count - len(rows):,} more")
+
+
+def _render_history(history: History) -> None:
+    table(("Field", "Value"), ((name, value) for name, value in history.item.items() if value not in (None, [], "")))
+    events = [(event.at, event.event, _brief(event.detail)) for event in history.events]
+    _section(("When", "What", "Findings"), events, len(events))
+    links = [(link["id"], link["kind"], float(link["score"])) for link in history.links]
+    _section(("Linked to", "As", "Score"), links, len(links))
+
+
+def _brief(detail: Row) -> str:
+    values = ((name, str(value)) for name, value in detail.items() if value not in (None, [], {}, ""))
+    return "; ".join(f"{n} = {v if len(v) <= 80 or n in ('reason', 'error') else v[:79] + '…'}" for n, v in values)
+
+
+def _render_outcome(row: Row) -> None:
+    state = f"dropped ({row['reason']})" if row["reason"] else "kept"
+    say(f"{row['id']} is {state}, with label {row['label'] or 'none'} and language {row['language'] or 'unknown'}.")
+
+
+def _render_purge(purged: "Purged") -> None:
+    say(f"Erased {', '.join(purged.ids)} and {purged.pictures} picture files.")
+    if purged.still_in:
+        say(f"These items may hold the same words: {', '.join(purged.still_in)}.")
+    if purged.releases:
+        say(f"Releases are never changed, so these may still hold it: {', '.join(purged.releases)}.")

@@ -1,0 +1,122 @@
+"""Data to standard output, progress and errors to standard error. Crawled text is never markup or a control code."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Annotated, Any, TypeVar
+
+import orjson
+import typer
+from pydantic import BaseModel
+
+from corpus.runner import Progress
+from parakh.workspace import Workspace
+
+Result = TypeVar("Result")
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+_CONTROLS = dict.fromkeys((*range(32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), " ")
+_SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def plain(value: object) -> str:
+    return str(value).translate(_CONTROLS)
+
+
+def say(line: object = "") -> None:
+    typer.echo(plain(line))
+
+
+def complain(message: str) -> None:
+    typer.echo(f"parakh: {plain(message)}", err=True)
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda pair: -pair[1]))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns that are never cut short, so that an id or an address can be copied."""
+    from rich.cells import cell_len
+
+    rows = list(rows)
+    numeric = [any(type(row[index]) in (int, float) for row in rows) for index in range(len(headings))]
+    lines = [[_cell(value) for value in row] for row in (headings, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True))
+        typer.secho("  ".join(cells).rstrip(), bold=line is lines[0])
+
+
+def _cell(value: object) -> str:
+    if type(value) is float:
+        return f"{value:.3g}"
+    return "" if value is None else f"{value:,}" if type(value) is int else plain(value)
+
+
+def write_json(value: object, option: int = 0) -> None:
+    sys.stdout.buffer.write(orjson.dumps(value, default=_jsonable, option=option | orjson.OPT_APPEND_NEWLINE))
+
+
+def _jsonable(value: object) -> Any:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, PurePath):
+        return str(value)
+    raise TypeError
+
+
+def report(result: Result, as_json: bool, render: Callable[[Result], None]) -> None:
+    if as_json:
+        write_json(result, orjson.OPT_INDENT_2)
+    else:
+        render(result)
+
+
+@contextmanager
+def opened(context: typer.Context) -> Iterator[Workspace]:
+    """The workspace that -C names, with its progress on show."""
+    with progress_display() as progress:
+        yield Workspace(context.obj, progress=progress)
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal; elsewhere, a line every few seconds."""
+    if not sys.stderr.isatty():
+        yield _progress_log()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+
+        def show(task: str, done: int, total: int | None) -> None:
+            if bars.tasks and bars.tasks[0].description != task:
+                bars.remove_task(bars.tasks[0].id)
+            bars.update(
+                bars.tasks[0].id if bars.tasks else bars.add_task(task, total=total), completed=done, total=total
+            )
+
+        yield show
+
+
+def _progress_log() -> Progress:
+    last = time.monotonic()
+
+    def log(task: str, done: int, total: int | None) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_BETWEEN_LOG_LINES:
+            last = time.monotonic()
+            typer.echo(f"{task}: {done:,}" + (f" of {total:,}" if total else ""), err=True)
+
+    return log

@@ -1,0 +1,65 @@
+"""The whole job on a fictional web that is served on loopback."""
+
+import shutil
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from corpus.errors import ParakhError
+from corpus.folder import SOURCES_FILE
+from corpus.runner import Progress
+from parakh.demo.web import serve_demo_web
+from parakh.status import Status
+from parakh.workspace import Run, Workspace
+
+_MARK = "FICTION.txt"
+
+
+@dataclass
+class Demo:
+    run: Run
+    status: Status
+    remarks: list[str]
+
+
+def run_demo(folder: Path, progress: Progress) -> Demo:
+    if (folder / _MARK).exists():
+        _remove_earlier_demo(folder)
+    elif folder.exists() and any(folder.iterdir()):
+        raise ParakhError(f"{folder} is not empty, and the demo did not make it. Name another folder.")
+    workspace = Workspace.init(folder, progress=progress)
+    (folder / _MARK).write_text("`parakh demo` made this workspace. Every outlet, place and person in it is fiction.\n")
+    (folder / ".gitignore").write_text("*\n")
+    with serve_demo_web() as sources:
+        (folder / SOURCES_FILE).write_text(sources, encoding="utf-8")
+        run = workspace.run("1.0")
+    remarks = [
+        _load(run.release.path),
+        f"Look around with `parakh -C {folder} export` and `parakh -C {folder} show ID`.",
+    ]
+    return Demo(run, workspace.status(), remarks)
+
+
+def _remove_earlier_demo(folder: Path) -> None:
+    """Unless someone has gone on to use it for data of their own."""
+    workspace = Workspace(folder)
+    served = {source.name for source in workspace.sources() if all("//127.0.0.1:" in a for a in source.addresses)}
+    if own := workspace.status().by_source.keys() - served:
+        raise ParakhError(
+            f"{folder} holds items from {', '.join(sorted(own))}, so it is left alone. Name another folder."
+        )
+    shutil.rmtree(folder)
+
+
+def _load(release: Path) -> str:
+    call = f"datasets.load_dataset({str(release)!r})"
+    if not find_spec("datasets"):
+        return f"After `pip install datasets`, load the release with {call}"
+    import datasets
+
+    datasets.disable_progress_bars()
+    # A cache of its own: the shared one would answer with an earlier demo's rows.
+    with TemporaryDirectory() as cache:
+        loaded = datasets.load_dataset(str(release), cache_dir=cache)
+        return f"{call} gives {', '.join(f'{rows.num_rows} {split}' for split, rows in loaded.items())} rows."

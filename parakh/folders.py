@@ -1,0 +1,35 @@
+"""Makes workspace folders: a new one, or a copy of a live one."""
+
+import shutil
+from pathlib import Path
+
+import regex
+
+from corpus.errors import ParakhError
+from corpus.folder import LOCK_FILE, SETTINGS_FILE, SOURCES_FILE, STORE_FILE, Corpus
+from corpus.staging import STAGING_SUFFIX, staged
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def create(root: Path) -> None:
+    for name in (SETTINGS_FILE, SOURCES_FILE):
+        if (root / name).exists():
+            raise ParakhError(f"{root} already has a {name}. Choose another folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    name = "-".join(regex.findall(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_]*", root.resolve().name))[:80] or "dataset"
+    shutil.copyfile(_TEMPLATES / SOURCES_FILE, root / SOURCES_FILE)
+    settings = (_TEMPLATES / SETTINGS_FILE).read_text(encoding="utf-8")
+    (root / SETTINGS_FILE).write_text(settings.replace("NAME", name, 1), encoding="utf-8")
+
+
+def back_up(corpus: Corpus, destination: Path) -> None:
+    if destination.is_relative_to(corpus.root):
+        raise ParakhError(f"{destination} is inside the workspace. A backup belongs elsewhere.")
+    if destination.exists() and not (destination.is_dir() and not any(destination.iterdir())):
+        raise ParakhError(f"{destination} already exists. Name a new or empty folder.")
+    with staged(destination) as copy:
+        # The store first: files are written before it refers to them, so all that it names will be there.
+        corpus.db.copy_to(copy / STORE_FILE)
+        passing = shutil.ignore_patterns(f"{STORE_FILE}*", LOCK_FILE, f"*{STAGING_SUFFIX}")
+        shutil.copytree(corpus.root, copy, ignore=passing, dirs_exist_ok=True)

@@ -1,0 +1,34 @@
+"""The order of the steps."""
+
+from collections.abc import Collection
+
+from corpus.errors import ParakhError
+from corpus.runner import Runner
+from corpus.steps import Step, StepReport
+from crawler.extract import Extract
+from curation.clean import Clean
+from curation.duplicates.step import Deduplicate
+from curation.images import Images
+from curation.label import Labelling
+from curation.language.step import Identify
+from curation.split import Splitting
+
+STEPS: dict[str, type[Step]] = {
+    step.name: step for step in (Extract, Clean, Identify, Images, Deduplicate, Labelling, Splitting)
+}
+
+
+def curate(runner: Runner, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:
+    return [STEPS[name](runner.corpus).run(runner) for name in plan(only, skip)]
+
+
+def plan(only: Collection[str], skip: Collection[str]) -> list[str]:
+    """The steps to run, in order: those in `only` with all that they need, less those in `skip`."""
+    for name in (*only, *skip):
+        if name not in STEPS:
+            raise ParakhError(f"There is no step '{name}'. The steps are {', '.join(STEPS)}.")
+    wanted = {Extract.name, *(only or STEPS)}
+    for name, step in reversed(STEPS.items()):
+        if name in wanted:
+            wanted.update(step.needs)
+    return [name for name in STEPS if name in wanted and name not in skip]

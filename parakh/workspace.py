@@ -1,0 +1,172 @@
+"""The Python API. Each command is one method; heavy packages load only when a method needs them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from corpus.datafiles import validated
+from corpus.errors import ParakhError
+from corpus.folder import SOURCES_FILE, Corpus, require_workspace
+from corpus.rows import Row, rows
+from corpus.runner import Progress, Runner, silent
+from corpus.sources import Source
+from corpus.steps import StepReport
+from crawler.report import SourceReport
+from curation.override import Correction, override
+from datasets_card.release import Release, release_folder, write_release
+from parakh.status import History, Status, history, status
+
+if TYPE_CHECKING:
+    from crawler.survey import SourceCheck
+    from parakh.purge import Purged
+
+
+class Workspace:
+    """A folder in which a dataset is built. Its settings are read afresh by every call."""
+
+    def __init__(
+        self, root: str | PathLike[str] = ".", *, progress: Progress = silent, executor: Executor | None = None
+    ) -> None:
+        self.root = Path(root).expanduser().resolve()
+        self._progress = progress
+        self._executor = executor
+        require_workspace(self.root)
+
+    @classmethod
+    def init(cls, root: str | PathLike[str], **options: Any) -> Self:
+        """Make a workspace, with default settings and a starter list of sources that are all switched off."""
+        from parakh.folders import create
+
+        create(Path(root).expanduser())
+        return cls(root, **options)
+
+    def sources(self) -> list[Source]:
+        with self._reading() as corpus:
+            return list(corpus.sources.values())
+
+    def add_source(
+        self,
+        url: str,
+        *,
+        name: str | None = None,
+        kind: str = "news",
+        languages: Sequence[str] = (),
+        trusted: bool = False,
+    ) -> Source:
+        """Find a site's feeds and sitemaps, and register it."""
+        from crawler.registration import register
+
+        with self._writing() as runner:
+            return register(runner.corpus, url, name, kind, languages, trusted)
+
+    def check_sources(self, *names: str) -> list["SourceCheck"]:
+        """Try the named sources, or all that are switched on."""
+        from crawler.survey import check_sources
+
+        with self._reading() as corpus:
+            return check_sources(corpus, _chosen(corpus, names))
+
+    def crawl(self, *names: str, retry_failed: bool = False) -> dict[str, SourceReport]:
+        """Fetch what is new from the named sources, or all that are switched on, and then the pictures."""
+        from crawler.frontier import forget_failures
+        from crawler.pages import crawl_pages
+        from crawler.pictures import crawl_pictures
+        from parakh.pipeline import curate
+
+        with self._writing() as runner:
+            corpus = runner.corpus
+            sources = _chosen(corpus, names)
+            for source in sources:
+                if not source.enabled:
+                    raise ParakhError(f"'{source.name}' is switched off. Set `enabled = true` in {SOURCES_FILE}.")
+            if retry_failed:
+                forget_failures(corpus.db)
+            reports = crawl_pages(corpus, sources, self._progress)
+            curate(runner, only=["extract"])
+            crawl_pictures(corpus, self._progress, reports, everything=retry_failed)
+            return reports
+
+    def curate(self, *, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:
+        """Bring the steps up to date. `only` also runs what those steps need."""
+        from parakh.pipeline import curate
+
+        with self._writing() as runner:
+            return curate(runner, only, skip)
+
+    def release(self, version: str) -> Release:
+        """Bring labels and splits up to date, and write releases/NAME-VERSION."""
+        from parakh.pipeline import curate
+
+        with self._writing() as runner:
+            release_folder(runner.corpus, version)
+            curate(runner, only=["split"])
+            return write_release(runner, version)
+
+    def run(self, version: str) -> "Run":
+        """Crawl, curate and release."""
+        with self._reading() as corpus:
+            release_folder(corpus, version)
+        return Run(self.crawl(), self.curate(), self.release(version))
+
+    def status(self) -> Status:
+        with self._reading() as corpus:
+            return status(corpus)
+
+    def show(self, item_id: str) -> History:
+        with self._reading() as corpus:
+            return history(corpus, item_id)
+
+    def export(self) -> Iterator[Row]:
+        """Every item, dropped ones too, in the order in which they came."""
+        with self._reading() as corpus:
+            yield from rows(corpus, corpus.store.items())
+
+    def override(self, item_id: str, *, reason: str, **correction: str | bool | None) -> Row:
+        """Correct an item: `label`, `language`, `drop`, `keep`, `duplicate_of`; or `clear` earlier corrections."""
+        with self._writing() as runner:
+            override(runner.corpus, item_id, validated(Correction, {"reason": reason, **correction}, "The override"))
+        return self.show(item_id).item
+
+    def purge(self, item_id: str) -> "Purged":
+        """Erase an item for good. No later crawl or import brings it back."""
+        from parakh.purge import purge
+
+        with self._writing() as runner:
+            return purge(runner.corpus, item_id)
+
+    def backup(self, destination: str | PathLike[str]) -> Path:
+        """Copy the workspace, even while a command is running in it."""
+        from parakh.folders import back_up
+
+        with self._reading() as corpus:
+            back_up(corpus, path := Path(destination).expanduser().resolve())
+        return path
+
+    @contextmanager
+    def _reading(self) -> Iterator[Corpus]:
+        corpus = Corpus(self.root)
+        with closing(corpus.db):
+            yield corpus
+
+    @contextmanager
+    def _writing(self) -> Iterator[Runner]:
+        with self._reading() as corpus, corpus.writing(), Runner(corpus, self._progress, self._executor) as runner:
+            yield runner
+
+
+@dataclass
+class Run:
+    crawl: dict[str, SourceReport]
+    curate: list[StepReport]
+    release: Release
+
+
+def _chosen(corpus: Corpus, names: Sequence[str]) -> list[Source]:
+    for name in names:
+        if name not in corpus.sources:
+            raise ParakhError(f"{SOURCES_FILE} has no source named '{name}'.")
+    return [source for source in corpus.sources.values() if (source.name in names if names else source.enabled)]
