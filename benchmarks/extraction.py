@@ -24,10 +24,8 @@ EXTRACTORS: dict[str, Callable[[str, str], str | None]] = {
     "trafilatura with metadata": lambda html, url: getattr(
         trafilatura.bare_extraction(html, url=url, with_metadata=True, include_comments=False), "text", None
     ),
-    # The call that datatrove's step makes, less its cache of repeated paragraphs.
-    "trafilatura as in datatrove": lambda html, _: trafilatura.extract(
-        html, favor_precision=True, include_comments=False
-    ),
+    # Stands in for the extraction step of datatrove, which asks for text alone and favours precision.
+    "trafilatura, text only": lambda html, _: trafilatura.extract(html, favor_precision=True, include_comments=False),
 }
 
 
@@ -92,8 +90,8 @@ def main() -> None:
     benchmark = load_pages(data / "extraction_benchmark")
     indian = load_pages(data / "news_pages")
     print(f"trafilatura {trafilatura.__version__}")
-    report_quality("development half", benchmark[::2])
-    report_quality("held-out half", benchmark[1::2])
+    report_quality("first half", benchmark[::2])
+    report_quality("second half", benchmark[1::2])
     report_quality("whole benchmark", benchmark)
     report_speed("benchmark", benchmark)
     report_speed("Indian news", indian)

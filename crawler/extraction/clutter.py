@@ -31,6 +31,7 @@ _FURNITURE = frozenset({
 _ILLUSTRATION = frozenset({"caption", "figcaption", "credit", "credits", "gallery", "slideshow", "carousel", "banner"})
 # Class names that describe the story or the page around it, such as "tag-social-media" and "has-sidebar".
 _DESCRIPTIVE = ("tag-", "category-", "author-id", "has-", "with-", "no-")
+_BODY_CLASS = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"sr-only", "screen-reader-text", "visually-hidden"})
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
 
@@ -53,6 +54,8 @@ def _named(attribute: str) -> Clutter | None:
     names = [name for name in attribute.split() if not name.startswith(_DESCRIPTIVE)]
     if not _HIDING_CLASSES.isdisjoint(names):
         return Clutter.HIDDEN
+    if any(map(_BODY_CLASS.fullmatch, names)):
+        return None
     parts = set(map(str.lower, _NAME_PART.findall(" ".join(names))))
     if "embed" in parts:  # a post that the article quotes, though its class says "social"
         return None

@@ -68,7 +68,8 @@ def test_each_claim_on_a_page_keeps_its_own_rating():
 
 def test_microdata():
     html = """<div itemscope itemtype="http://schema.org/ClaimReview">
-      <div><p itemprop="claimReviewed">The <b>bridge</b> fell</p></div><meta itemprop="datePublished" content="2022-6-9">
+      <div><p itemprop="claimReviewed">The <b>bridge</b> fell</p></div>
+      <meta itemprop="datePublished" content="2022-6-9">
       <p itemprop="author" itemscope itemtype="http://schema.org/Organization"><i itemprop="name">The desk</i></p>
       <div itemprop="itemReviewed" itemscope itemtype="http://schema.org/Claim">
         <p itemprop="author" itemscope><a itemprop="name" href="/people/a">A page</a></p></div>

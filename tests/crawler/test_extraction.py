@@ -43,6 +43,7 @@ def test_a_short_body_comes_once_with_its_joiners_however_often_it_is_read():
         f'<p>{FIRST}</p><p>यह भी पढ़ें: कल का मौसम</p><p><a href="/x">A link alone</a></p><p>{SECOND}</p>',
         f'{BODY}<div class="shareButtons"><p>Share this story with all of your friends.</p></div>{TEASERS}',
         f'{BODY}<p style="display: none">Words that no reader of the page ever sees.</p>',
+        f'<p>{FIRST}</p><div class="entry-content social-enabled"><p>{SECOND}</p></div>',
         f"<p>{FIRST}</p></body></html><p>{SECOND}</p>",
     ],
 )
