@@ -56,7 +56,7 @@ class DedupSettings(Strict):
     simhash_similarity: float = Field(default=0.85, ge=0.75, le=1)
     min_overlap: float = Field(default=0.6, ge=0.5, le=1)
     """The least Jaccard similarity of two copies' word pairs."""
-    short_words: int = Field(default=60, ge=0)
+    short_words: int = Field(default=50, ge=0)
     """A text with fewer words is a copy only if every word is the same."""
     photo_distance: int = Field(default=6, ge=0, le=12)
     """The most bits in which two pHashes of one photo differ."""

@@ -13,6 +13,9 @@ from curation.duplicates.candidates import Rows, address_pairs, minhash_pairs, s
 from curation.duplicates.reader import Reader
 from curation.duplicates.sketches import KINDS
 
+# Every word counts in a claim of any length, and in a post up to the length of a tweet.
+_SHORT_WORDS = {"claim": np.inf, "post": 60}
+
 
 class Texts:
     """The distinct texts of a corpus, each known by the first row that has it."""
@@ -23,7 +26,8 @@ class Texts:
         _, firsts, inverse = np.unique(sketches["digest"], return_index=True, return_inverse=True)
         self.first: Rows = np.where(has_words, firsts[inverse], rows)
         """For each row, the first with the very same words."""
-        self.short = (sketches["words"] < settings.short_words) | (sketches["kind"] == KINDS.index("claim"))
+        short_words = np.array([max(settings.short_words, _SHORT_WORDS.get(kind, 0)) for kind in KINDS])
+        self.short = sketches["words"] < short_words[sketches["kind"]]
         self._distinct = rows[(self.first == rows) & has_words]
         at_one_address = address_pairs(sketches["address"] * has_words, self.first)
         self._at_one_address = {(earlier, later) for earlier, later in at_one_address.tolist()}

@@ -31,7 +31,8 @@ _MULTIPLIERS = np.array([short_hash(bytes([n])) >> 32 | 1 for n in range(MINIMA)
 
 def compared_text(item: Item, short_words: int) -> str:
     """Outlets retitle the stories that they reprint, so a title counts only beside a short text."""
-    if item.title and item.title != item.text and item.kind != "claim" and item.text.count(" ") < short_words:
+    titled = item.title and item.title != item.text and item.kind != "claim"
+    if titled and len(item.text.split(maxsplit=short_words)) < short_words:
         return without_links(f"{item.title}\n{item.text}")
     return without_links(item.text)
 
