@@ -9,7 +9,9 @@ from typing import Any
 import orjson
 
 from corpus.errors import ParakhError
-from corpus.schema import MIGRATIONS
+
+# Folder N holds the SQL that leads from version N - 1 to N. A released folder is never edited.
+_MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*"), key=lambda folder: int(folder.name))
 
 EACH = "(SELECT value FROM json_each(?))"
 """`IN {EACH}` takes one parameter, made by `each`, however many values there are."""
@@ -23,14 +25,15 @@ class Database:
     def __init__(self, path: Path) -> None:
         self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         version = self.value("PRAGMA user_version")
-        if version > len(MIGRATIONS):
+        if version > len(_MIGRATIONS):
             raise ParakhError(f"{path} was written by a newer Parakh (store version {version}). Upgrade Parakh.")
         for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "cache_size = -65536"):
             self.execute(f"PRAGMA {pragma}")
         # Otherwise freed pages would keep the text of a purged item.
         self.execute("PRAGMA secure_delete = ON")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            self._connection.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+        for folder in _MIGRATIONS[version:]:
+            script = "".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.sql")))
+            self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {folder.name}; COMMIT;")
 
     def execute(self, sql: str, *parameters: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, parameters)

@@ -18,17 +18,8 @@ Findings = dict[str, Any]
 `details` (measurements that only the step itself reads)."""
 
 LAYERS = (
-    "record",
-    "extract",
-    "pictures",
-    "clean",
-    "language",
-    "images",
-    "dedup",
-    "links",
-    "label",
-    "split",
-    "override",
+    *("record", "extract", "pictures", "clean", "language", "images", "dedup"),
+    *("enrich", "translate", "evidence", "augment", "votes", "links", "label", "split", "override"),
 )
 """`record` is what came in, `pictures` what the crawler fetched for it, and `links` only marks a change of links."""
 
@@ -63,6 +54,72 @@ class Picture(TypedDict):
     """In hex. None for a flat picture, whose hash would match every other flat one."""
 
 
+class PictureFindings(TypedDict):
+    notes: list[str]
+    """What deserves an annotator's eye, as sentences."""
+    software: str | None
+    captured_at: str | None
+    earlier_uses: list[str]
+    """The ids of items that used the photo before."""
+    search_links: list[str]
+    text: str | None
+
+
+class Social(TypedDict, total=False):
+    """A post's reach and its account's figures. What the source did not give is absent, never zero."""
+
+    account: str
+    followers: int
+    friends: int
+    posts: int
+    verified: bool
+    account_age_days: int
+    shares: int
+    likes: int
+    replies: int
+    upvote_ratio: float
+    shared_from: str
+    """The account whose post this one shares or quotes."""
+    shared_post: str
+    """That post's `external_id`."""
+
+
+class Evidence(TypedDict):
+    """A fact-checked claim that matches an item. `firm` says that the item all but certainly makes it."""
+
+    id: str
+    claim: str
+    verdict: str | None
+    source: str
+    url: str | None
+    score: float
+    firm: bool
+
+
+class Span(TypedDict):
+    """Code points of `text`, that an annotator marked as `misleading` or `supporting`."""
+
+    start: int
+    end: int
+    kind: str
+    annotator: str
+
+
+class Variant(TypedDict):
+    """A changed copy. It lives in its parent, whose label, group and split it therefore always shares."""
+
+    id: str
+    config: Literal["augmented", "adversarial", "misaligned"]
+    augmentation: str
+    seed: int
+    spot_check: bool
+    text: NotRequired[str]
+    statement: NotRequired[str]
+    images: NotRequired[list[Picture]]
+    aligned: NotRequired[bool]
+    synthetic: NotRequired[bool]
+
+
 @dataclass(slots=True)
 class Item:
     number: int
@@ -77,6 +134,8 @@ class Item:
     capture: Capture | None = None
     reviewed_in: str | None = None
     """For a claim, the id of its fact-check."""
+    appearance_of: str | None = None
+    """For a post that a fact-checker named, the id of the claim."""
 
     title: str | None = None
     text: str = ""
@@ -94,11 +153,32 @@ class Item:
     fetched: dict[str, str | None] = field(default_factory=dict)
     """The `sha256` of each picture address that the crawler is done with, or None where it gave nothing."""
     images: list[Picture] = field(default_factory=list)
+    picture_findings: dict[str, PictureFindings] = field(default_factory=dict)
+    """By `sha256`."""
+    social: Social | None = None
+
+    topic: str | None = None
+    places: list[str] = field(default_factory=list)
+    normalised_text: str | None = None
+
+    given_text_en: str | None = None
+    given_back_translation: str | None = None
+    text_en: str | None = None
+    back_translation: str | None = None
+    translation_status: Literal["accepted", "review", "pending", "not_needed"] | None = None
+    translation: dict[str, Any] | None = None
+    """Its `engine`, `licence`, `scores`, and the `reasons` for a review."""
+    translation_review: Literal["accepted", "corrected", "rejected"] | None = None
 
     rating: str | None = None
     claimant: str | None = None
     appearances: list[str] = field(default_factory=list)
     given_label: Label | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+    annotated: Label | Literal["cannot_tell"] | None = None
+    rationales: list[Span] = field(default_factory=list)
+    aligned: bool | None = None
+    """Whether annotators found that the picture fits the text."""
     verdict: str | None = None
     label: Label | None = None
     label_basis: str | None = None
@@ -111,6 +191,9 @@ class Item:
     given_split: Split | None = None
     group: str | None = None
     split: Split | None = None
+
+    variants: list[Variant] = field(default_factory=list)
+    rejected_variants: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> Literal["kept", "dropped"]:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from corpus.datafiles import Strict
-from corpus.settings import LanguageCode, Name
+from corpus.settings.values import LanguageCode, Name
 
 DEFAULT_DELAY = 1.0
 

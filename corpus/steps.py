@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -22,6 +22,8 @@ class StepReport:
     step: str
     processed: int = 0
     failed: int = 0
+    notes: list[str] = field(default_factory=list)
+    """What the curator should know, a sentence each."""
 
 
 def digest(*values: object) -> bytes:
@@ -37,13 +39,15 @@ class Step(ABC):
     """Raise it when the step would give other findings for the same input."""
     needs: ClassVar[tuple[str, ...]] = ()
     """The layers that it reads besides `record`, `extract` and `override`. A change in any of them wakes it."""
+    uses: ClassVar[tuple[str, ...]] = ()
+    """Layers that it reads in the same way where they exist, but can do without."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.settings = corpus.settings
 
     @property
     def reads(self) -> set[str]:
-        return {"record", "extract", "override", *self.needs} - {self.name}
+        return {"record", "extract", "override", *self.needs, *self.uses} - {self.name}
 
     def depends_on(self) -> object:
         """The settings whose change makes the step look at every item again."""

@@ -18,7 +18,7 @@ class Resolution(NamedTuple):
 
 
 class Resolver:
-    """The one place where labels are decided. It reads only the `record`, `extract` and `override` layers."""
+    """The one place where labels are decided."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._trusted = {source.name for source in corpus.sources.values() if source.trusted}
@@ -38,6 +38,8 @@ class Resolver:
         """Strongest first. One that says "no label" also silences the weaker ones."""
         if item.label_basis == "override":
             yield item.label, "override"
+        if item.annotated:
+            yield None if item.annotated == "cannot_tell" else item.annotated, "annotators"
         if verdict:
             yield label_of(verdict), "factcheck"
         if item.given_label:
@@ -48,6 +50,8 @@ class Resolver:
 
 class Labelling(Step):
     name = "label"
+    needs = ("votes",)
+    uses = ("evidence",)
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)

@@ -9,7 +9,7 @@ from corpus.errors import ParakhError
 from corpus.folder import Corpus
 from corpus.item import Findings, Item
 from corpus.links import Link
-from corpus.settings import LanguageCode
+from corpus.settings.values import LanguageCode
 
 _LINK = "override"
 

@@ -61,20 +61,32 @@ class Splitting(Step):
 class _Shares:
     """Keeps each language and label near the wanted shares, by the Sainte-Laguë rule."""
 
-    def __init__(self, corpus: Corpus, wanted: dict[Split, float] | dict[str, float]) -> None:
+    def __init__(self, corpus: Corpus, wanted: dict[str, float]) -> None:
         self._wanted = {split: wanted[split] for split in reversed(_PRECEDENCE) if wanted[split]}
         sql = "SELECT language, label, split, count(*) FROM items WHERE reason IS NULL GROUP BY 1, 2, 3"
-        self._counts = Counter({((language, label), split): n for language, label, split, n in corpus.db.execute(sql)})
+        self._counts: Counter[tuple[Stratum, Split | None]] = Counter()
+        self._totals: Counter[tuple[str | None, Split | None]] = Counter()
+        for language, label, split, count in corpus.db.execute(sql):
+            self._count((language, label), split, count)
 
     def place(self, group: list[Member]) -> Split | None:
         new = Counter((m.language, m.label) for m in group if m.is_example and not m.assigned)
         split = _settled(group) or (min(self._wanted, key=lambda s: self._load(new, s)) if new else None)
         for stratum, count in new.items():
-            self._counts[stratum, split] += count
+            self._count(stratum, split, count)
         return split
 
-    def _load(self, new: Counter[Stratum], split: Split) -> float:
-        return sum(n * (self._counts[stratum, split] + n / 2) for stratum, n in new.items()) / self._wanted[split]
+    def _count(self, stratum: Stratum, split: Split | None, count: int) -> None:
+        self._counts[stratum, split] += count
+        self._totals[stratum[1], split] += count
+        self._totals["any", split] += count
+
+    def _load(self, new: Counter[Stratum], split: Split) -> tuple[float, float, float]:
+        """Ties go by the label's and then the corpus's totals, or every small stratum would favour the same split."""
+        own = sum(n * (self._counts[stratum, split] + n / 2) for stratum, n in new.items())
+        of_label = sum(self._totals[label, split] for _, label in new)
+        share = self._wanted[split]
+        return own / share, of_label / share, self._totals["any", split] / share
 
 
 def _settled(group: list[Member]) -> Split | None:

@@ -1,6 +1,6 @@
 """Parakh builds multilingual, multimodal fake-news datasets. What this module names is the whole public API."""
 
 from corpus.errors import ParakhError
-from parakh.workspace import Workspace
+from parakh.api.workspace import Workspace
 
 __all__ = ["ParakhError", "Workspace"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from annotation.step import Votes
 from corpus.errors import ParakhError
 from corpus.runner import Runner
 from corpus.steps import Step, StepReport
@@ -14,11 +15,12 @@ from curation.language.step import Identify
 from curation.split import Splitting
 
 STEPS: dict[str, type[Step]] = {
-    step.name: step for step in (Extract, Clean, Identify, Images, Deduplicate, Labelling, Splitting)
+    step.name: step for step in (Extract, Clean, Identify, Images, Deduplicate, Votes, Labelling, Splitting)
 }
 
 
 def curate(runner: Runner, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:
+    skip = {*skip, *runner.corpus.settings.skip}.difference(only)
     return [STEPS[name](runner.corpus).run(runner) for name in plan(only, skip)]
 
 

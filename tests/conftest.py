@@ -11,6 +11,8 @@ from parakh import Workspace
 from tests.support.site import Site
 from tests.support.workspaces import configure
 
+os.environ["PARAKH_MODELS"] = "small"
+
 
 @pytest.fixture(scope="session")
 def eval_data():

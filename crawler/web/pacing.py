@@ -11,7 +11,7 @@ from scrapy import Request
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
-from corpus.settings import CrawlSettings
+from corpus.settings.intake import CrawlSettings
 from crawler.web.addresses import origin
 from crawler.web.outcomes import FetchError
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.settings import DedupSettings
+from corpus.settings.steps import DedupSettings
 from curation.duplicates.fingerprints import Words, masked, word_pairs
 
 # A copy may gain a byline or lose a paragraph. Two texts that each have much of their own are two texts.

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.links import Link
-from corpus.settings import DedupSettings
+from corpus.settings.steps import DedupSettings
 from curation.duplicates.candidates import Rows, address_pairs, minhash_pairs, simhash_pairs
 from curation.duplicates.reader import Reader
 from curation.duplicates.sketches import KINDS

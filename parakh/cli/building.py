@@ -8,9 +8,9 @@ import typer
 from corpus.steps import StepReport
 from crawler.report import SourceReport
 from datasets_card.release import Release
+from parakh.api.workspace import Run, Workspace
 from parakh.cli.items import render_status
 from parakh.cli.output import AsJson, counted, opened, progress_display, report, say, table
-from parakh.workspace import Run, Workspace
 
 app = typer.Typer()
 Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
@@ -99,6 +99,9 @@ def render_crawl(reports: dict[str, SourceReport]) -> None:
 
 def render_curation(reports: list[StepReport]) -> None:
     table(("Step", "Processed", "Failed"), ((step.step, step.processed, step.failed) for step in reports))
+    for step in reports:
+        for note in step.notes:
+            say(f"{step.step}: {note}")
 
 
 def render_release(written: Release) -> None:

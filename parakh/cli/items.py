@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corpus.rows import Row
+from parakh.api.workspace import Workspace
 from parakh.cli.output import AsJson, counted, opened, report, say, table, write_json
 from parakh.status import History, Status
-from parakh.workspace import Workspace
 
 if TYPE_CHECKING:
     from parakh.purge import Purged

@@ -12,7 +12,7 @@ import typer
 from pydantic import BaseModel
 
 from corpus.runner import Progress
-from parakh.workspace import Workspace
+from parakh.api.workspace import Workspace
 
 Result = TypeVar("Result")
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

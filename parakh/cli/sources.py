@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from corpus.sources import Source
+from parakh.api.workspace import Workspace
 from parakh.cli.output import AsJson, report, say, table
-from parakh.workspace import Workspace
 
 if TYPE_CHECKING:
     from crawler.survey import SourceCheck

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from corpus.errors import ParakhError
 from corpus.folder import SOURCES_FILE
 from corpus.runner import Progress
+from parakh.api.workspace import Run, Workspace
 from parakh.demo.web import serve_demo_web
 from parakh.status import Status
-from parakh.workspace import Run, Workspace
 
 _MARK = "FICTION.txt"
 

@@ -5,12 +5,14 @@ import subprocess
 import sys
 
 
-def configure(workspace, *sources, settings="", crawl=""):
-    """Each source is a dict of its keys. Nothing waits unless a test asks for it."""
+def configure(workspace, *sources, settings="", crawl="", skip=()):
+    """Each source is a dict of its keys. Nothing waits or loads a model unless a test asks for it."""
     tables = ({"name": "outlet", "delay": 0, **source} for source in sources)
     lines = ("[[source]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items()) for table in tables)
     (workspace.root / "sources.toml").write_text("".join(lines))
-    (workspace.root / "parakh.toml").write_text(f'name = "news"\n{settings}\n[crawl]\nbackoff = 0.01\n{crawl}\n')
+    (workspace.root / "parakh.toml").write_text(
+        f'name = "news"\nskip = {json.dumps(skip)}\n{settings}\n[crawl]\nbackoff = 0.01\n{crawl}\n'
+    )
 
 
 def command(workspace, *arguments):

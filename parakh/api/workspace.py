@@ -1,8 +1,6 @@
 """The Python API. Each command is one method; heavy packages load only when a method needs them."""
 
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,14 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 
 from corpus.datafiles import validated
 from corpus.errors import ParakhError
-from corpus.folder import SOURCES_FILE, Corpus, require_workspace
+from corpus.folder import SOURCES_FILE, Corpus
 from corpus.rows import Row, rows
-from corpus.runner import Progress, Runner, silent
 from corpus.sources import Source
 from corpus.steps import StepReport
 from crawler.report import SourceReport
 from curation.override import Correction, override
 from datasets_card.release import Release, release_folder, write_release
+from parakh.api.annotating import Annotating
+from parakh.api.importing import Importing
 from parakh.status import History, Status, history, status
 
 if TYPE_CHECKING:
@@ -25,16 +24,8 @@ if TYPE_CHECKING:
     from parakh.purge import Purged
 
 
-class Workspace:
+class Workspace(Importing, Annotating):
     """A folder in which a dataset is built. Its settings are read afresh by every call."""
-
-    def __init__(
-        self, root: str | PathLike[str] = ".", *, progress: Progress = silent, executor: Executor | None = None
-    ) -> None:
-        self.root = Path(root).expanduser().resolve()
-        self._progress = progress
-        self._executor = executor
-        require_workspace(self.root)
 
     @classmethod
     def init(cls, root: str | PathLike[str], **options: Any) -> Self:
@@ -85,9 +76,9 @@ class Workspace:
                     raise ParakhError(f"'{source.name}' is switched off. Set `enabled = true` in {SOURCES_FILE}.")
             if retry_failed:
                 forget_failures(corpus.db)
-            reports = crawl_pages(corpus, sources, self._progress)
+            reports = crawl_pages(corpus, sources, runner.progress)
             curate(runner, only=["extract"])
-            crawl_pictures(corpus, self._progress, reports, everything=retry_failed)
+            crawl_pictures(corpus, runner.progress, reports, everything=retry_failed)
             return reports
 
     def curate(self, *, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:
@@ -145,17 +136,6 @@ class Workspace:
         with self._reading() as corpus:
             back_up(corpus, path := Path(destination).expanduser().resolve())
         return path
-
-    @contextmanager
-    def _reading(self) -> Iterator[Corpus]:
-        corpus = Corpus(self.root)
-        with closing(corpus.db):
-            yield corpus
-
-    @contextmanager
-    def _writing(self) -> Iterator[Runner]:
-        with self._reading() as corpus, corpus.writing(), Runner(corpus, self._progress, self._executor) as runner:
-            yield runner
 
 
 @dataclass

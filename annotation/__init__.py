@@ -1,0 +1,1 @@
+"""Between items and Label Studio: the server, its projects, votes, agreement and adjudication."""

@@ -1,0 +1,30 @@
+"""What parakh.toml may hold."""
+
+from pydantic import Field
+
+from corpus.datafiles import Strict
+from corpus.languages import Verdict, known_languages
+from corpus.settings.annotation import AnnotationSettings
+from corpus.settings.intake import CrawlSettings, ImportSettings
+from corpus.settings.steps import CleanSettings, DedupSettings, ImageSettings, LanguageSettings, SplitSettings
+from corpus.settings.values import LanguageCode, Name
+
+
+class Settings(Strict):
+    name: Name = "dataset"
+    languages: list[LanguageCode] = Field(default_factory=lambda: list(known_languages()), min_length=1)
+    seed: int = 42
+    workers: int | None = Field(None, ge=1)
+    """Processes for the steps; by default, one for each core."""
+    skip: list[str] = []
+    """Steps that `curate` and `run` leave out, unless `--only` names them."""
+    ratings: dict[str, Verdict] = {}
+    """The curator's verdicts for ratings that Parakh does not understand."""
+    crawl: CrawlSettings = CrawlSettings()
+    imports: ImportSettings = ImportSettings()
+    clean: CleanSettings = CleanSettings()
+    language: LanguageSettings = LanguageSettings()
+    images: ImageSettings = ImageSettings()
+    dedup: DedupSettings = DedupSettings()
+    split: SplitSettings = SplitSettings()
+    annotation: AnnotationSettings = AnnotationSettings()

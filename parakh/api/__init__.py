@@ -1,0 +1,1 @@
+"""`parakh.Workspace`, put together from one class for each family of commands."""

@@ -1,0 +1,7 @@
+"""Annotating."""
+
+from parakh.api.access import Access
+
+
+class Annotating(Access):
+    pass

@@ -1,0 +1,7 @@
+"""Importing."""
+
+from parakh.api.access import Access
+
+
+class Importing(Access):
+    pass

@@ -1,0 +1,5 @@
+"""`parakh annotate`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`parakh import`."""
+
+import typer
+
+app = typer.Typer()
