@@ -11,6 +11,9 @@ from corpus.datafiles import Strict, read_toml
 Verdict = Literal["true", "mostly_true", "mixed", "misleading", "mostly_false", "false", "satire", "unproven"]
 PartOfDay = Literal["morning", "afternoon", "night"]
 
+# Not curated, but small models can translate through them.
+_PIVOTS = {"de": "German", "fr": "French", "ro": "Romanian"}
+
 
 class Calendar(Strict):
     published: list[str] = Field(default_factory=list)
@@ -35,6 +38,8 @@ class Ratings(Strict):
 
 class Language(Strict):
     name: str
+    iso3: str = ""
+    """Its three-letter code, from which translation models make their language tokens."""
     script: str
     """Its own script, as ISO 15924 writes it."""
     read_also: list[str] = Field(default_factory=list)
@@ -48,3 +53,9 @@ def known_languages() -> dict[str, Language]:
     """Languages by their ISO 639 code, which is the name of their file."""
     files = sorted((Path(__file__).parent / "data" / "languages").glob("*.toml"))
     return {path.stem: read_toml(path, Language) for path in files}
+
+
+def english_name(code: str) -> str:
+    """What a prompt calls a language."""
+    known = known_languages().get(code)
+    return known.name if known else _PIVOTS.get(code, code)

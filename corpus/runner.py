@@ -58,13 +58,20 @@ class Runner:
             self.progress(task, min(start + size, len(numbers)), len(numbers))
 
     def map(
-        self, work: Callable[[list[Input]], list[Output]], batches: Iterable[tuple[Tag, list[Input]]]
+        self,
+        work: Callable[[list[Input]], list[Output]],
+        batches: Iterable[tuple[Tag, list[Input]]],
+        threaded: bool = False,
     ) -> Iterator[tuple[Tag, list[Output | Failure]]]:
-        """Each batch's tag with its outputs. `work` and the inputs must pickle; the tag stays in this process."""
+        """Each batch's tag with its outputs. `work` and the inputs must pickle; the tag stays in this process.
+
+        `threaded` work fills the cores by itself, with one copy of its model, so it leaves only for a cluster.
+        """
+        here = threaded and self._executor is self._pool
         waiting: deque[tuple[Tag, Future[list[Output | Failure]]]] = deque()
         try:
             for tag, inputs in batches:
-                waiting.append((tag, self._submit(work, inputs)))
+                waiting.append((tag, _finished(work, inputs) if here else self._submit(work, inputs)))
                 while waiting and (waiting[0][1].done() or len(waiting) > 2 * self._workers):
                     yield waiting[0][0], waiting.popleft()[1].result()
             for tag, future in waiting:
@@ -88,10 +95,15 @@ class Runner:
         if inputs and self._executor:
             return self._executor.submit(_isolated, work, inputs)
         started = time.perf_counter()
-        future: Future[list[Output | Failure]] = Future()
-        future.set_result(_isolated(work, inputs) if inputs else [])
+        future = _finished(work, inputs)
         self._inline_seconds += time.perf_counter() - started
         return future
+
+
+def _finished(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) -> Future[list[Output | Failure]]:
+    future: Future[list[Output | Failure]] = Future()
+    future.set_result(_isolated(work, inputs) if inputs else [])
+    return future
 
 
 def _isolated(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) -> list[Output | Failure]:

@@ -1,6 +1,7 @@
 """The two kinds of step: one that looks at an item alone, and one that sees the whole corpus."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -9,6 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import orjson
 from pydantic import BaseModel
 
+from corpus.errors import ModelUnavailableError
 from corpus.folder import Corpus
 from corpus.item import Findings, Item
 from corpus.runner import Failure, Runner
@@ -24,6 +26,16 @@ class StepReport:
     failed: int = 0
     notes: list[str] = field(default_factory=list)
     """What the curator should know, a sentence each."""
+    pending: int = 0
+    """Items that wait for a model. The next run tries them again."""
+
+    def leave_pending(self, causes: Counter[str]) -> None:
+        """Count the items that each cause holds up, and say so."""
+        self.pending += causes.total()
+        self.notes += [
+            f"{count:,} {'item is' if count == 1 else 'items are'} pending, since {cause}."
+            for cause, count in causes.items()
+        ]
 
 
 def digest(*values: object) -> bytes:
@@ -53,6 +65,10 @@ class Step(ABC):
         """The settings whose change makes the step look at every item again."""
         return None
 
+    def changed(self, corpus: Corpus, since: int) -> list[int]:
+        """The items to look at again."""
+        return corpus.store.changed(self.reads, since)
+
     @abstractmethod
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         """Bring the layer up to date with these items. After a kill it is called with the same ones again."""
@@ -61,13 +77,14 @@ class Step(ABC):
         store = runner.corpus.store
         fingerprint = digest(self.version, self.depends_on())
         since = store.watermark(self.name, fingerprint)
-        changed = store.changed(self.reads, since)
+        changed = self.changed(runner.corpus, since)
         if not changed:
             return StepReport(self.name)
         # Half a run under new settings must not pass for a whole run under the old ones.
         store.set_watermark(self.name, fingerprint, since)
         report = self.update(runner, changed)
-        store.set_watermark(self.name, fingerprint)
+        if not report.pending:
+            store.set_watermark(self.name, fingerprint)
         return report
 
 
@@ -77,6 +94,8 @@ class ItemStep(Step, Generic[Input]):
     batch_size: ClassVar[int] = 256
     essential: ClassVar[bool] = True
     """Whether an item on which the step fails is dropped."""
+    threaded: ClassVar[bool] = False
+    """Whether `measure` runs a model on all cores."""
 
     @abstractmethod
     def select(self, item: Item) -> Input | None:
@@ -88,7 +107,11 @@ class ItemStep(Step, Generic[Input]):
 
     @abstractmethod
     def measure(self, inputs: list[Any]) -> list[Findings]:
-        """The findings for each input. An input that raises fails alone."""
+        """The findings for each input. An input that raises fails alone.
+
+        Findings with `pending`, which says what is missing, are kept as far as they go and measured again next time.
+        ModelUnavailableError leaves the whole batch pending.
+        """
 
     def decide(self, item: Item, measured: Findings) -> Findings:
         """Further findings, such as `drop`. Always give the same keys: they replace an earlier decision."""
@@ -110,10 +133,14 @@ class ItemStep(Step, Generic[Input]):
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = StepReport(self.name)
-        for batch, outputs in runner.map(self.measure, self._batches(runner, changed)):
+        waiting: Counter[str] = Counter()
+        for batch, outputs in runner.map(self._measure, self._batches(runner, changed), self.threaded):
             results = batch.known
             for (number, key), output in zip(batch.to_measure, outputs, strict=True):
-                results[number] = Stored(self._failed(output) if isinstance(output, Failure) else output, key)
+                findings = self._failed(output) if isinstance(output, Failure) else output
+                if cause := findings.pop("pending", None):
+                    waiting[cause] += 1
+                results[number] = Stored(findings, None if cause else key)
             for item in batch.items:
                 result = results.get(item.number)
                 if result and result.key and "error" not in result.findings:
@@ -122,7 +149,15 @@ class ItemStep(Step, Generic[Input]):
                 self.commit(runner.corpus, batch.items, results)
             report.processed += len(outputs)
             report.failed += sum(isinstance(output, Failure) for output in outputs)
+        report.processed -= waiting.total()
+        report.leave_pending(waiting)
         return report
+
+    def _measure(self, inputs: list[Any]) -> list[Findings]:
+        try:
+            return self.measure(inputs)
+        except ModelUnavailableError as error:
+            return [{"pending": str(error)} for _ in inputs]
 
     def _failed(self, failure: Failure) -> Findings:
         return {"error": failure.message, "drop": f"{self.name}_failed" if self.essential else None}

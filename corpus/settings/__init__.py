@@ -6,6 +6,7 @@ from corpus.datafiles import Strict
 from corpus.languages import Verdict, known_languages
 from corpus.settings.annotation import AnnotationSettings
 from corpus.settings.intake import CrawlSettings, ImportSettings
+from corpus.settings.models import CheckpointSettings, EnrichSettings, EvidenceSettings, Preset, TranslationSettings
 from corpus.settings.steps import CleanSettings, DedupSettings, ImageSettings, LanguageSettings, SplitSettings
 from corpus.settings.values import LanguageCode, Name
 
@@ -20,6 +21,9 @@ class Settings(Strict):
     """Steps that `curate` and `run` leave out, unless `--only` names them."""
     ratings: dict[str, Verdict] = {}
     """The curator's verdicts for ratings that Parakh does not understand."""
+    models: Preset = "default"
+    """The preset of checkpoints. PARAKH_MODELS overrides it."""
+    checkpoints: CheckpointSettings = CheckpointSettings()
     crawl: CrawlSettings = CrawlSettings()
     imports: ImportSettings = ImportSettings()
     clean: CleanSettings = CleanSettings()
@@ -27,4 +31,7 @@ class Settings(Strict):
     images: ImageSettings = ImageSettings()
     dedup: DedupSettings = DedupSettings()
     split: SplitSettings = SplitSettings()
+    enrich: EnrichSettings = EnrichSettings()
+    translation: TranslationSettings = TranslationSettings()
+    evidence: EvidenceSettings = EvidenceSettings()
     annotation: AnnotationSettings = AnnotationSettings()

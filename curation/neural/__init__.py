@@ -1,0 +1,1 @@
+"""Neural models, converted once and run on CTranslate2."""

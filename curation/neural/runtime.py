@@ -1,0 +1,64 @@
+"""Converts a checkpoint to CTranslate2 once, and says how to run it here."""
+
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from corpus.models import cache_folder, checkpoint_folder
+from corpus.steps import digest
+
+_FORMAT = 1
+
+
+def converted(checkpoint: str, add_files: Callable[[Path, Path], None]) -> Path:
+    """A folder with the int8 model and what `add_files(source, target)` wrote. Once made, it needs no network."""
+    target = cache_folder() / "converted" / f"{Path(checkpoint).name}-{identity(checkpoint)}"
+    if target.is_dir():
+        return target
+    source = checkpoint_folder(checkpoint)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"):
+        if not target.is_dir():
+            from ctranslate2.converters import TransformersConverter
+            from transformers.utils import logging
+
+            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+            partial = Path(f"{target}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            TransformersConverter(str(source)).convert(str(partial), quantization="int8")
+            add_files(source, partial)
+            partial.rename(target)
+    return target
+
+
+def identity(checkpoint: str) -> str:
+    """Stands for a checkpoint in keys. A folder is known by its files: it may be moved, or trained further."""
+    folder = Path(checkpoint)
+    if not folder.is_absolute():
+        return digest(_FORMAT, checkpoint).hex()
+    files = sorted(path for path in folder.glob("*") if path.is_file())
+    return digest(_FORMAT, [(path.name, _sample(path)) for path in files]).hex()
+
+
+def _sample(path: Path) -> str:
+    with path.open("rb") as file:
+        pieces = []
+        for part in range(16):
+            file.seek(path.stat().st_size * part // 16)
+            pieces.append(file.read(4096).hex())
+    return digest(pieces).hex()
+
+
+def placement(workers: int | None) -> dict[str, Any]:
+    """The GPU if there is one. Otherwise a batch on each core, all sharing one copy of the weights."""
+    import ctranslate2
+
+    if ctranslate2.get_cuda_device_count():
+        return {"device": "cuda", "compute_type": "auto", "inter_threads": 1}
+    # Cluster schedulers give each worker its share of the cores through this variable.
+    cores = workers or int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
+    return {"device": "cpu", "compute_type": "int8", "inter_threads": cores, "intra_threads": 1}

@@ -1,0 +1,74 @@
+"""One sequence-to-sequence checkpoint: Marian, NLLB, M2M100, T5 or another that CTranslate2 converts."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import regex
+
+from corpus.models import loading, once_a_process
+from curation.neural.runtime import converted, placement
+
+_BATCH_TOKENS = 2048
+_CARD_LICENCE = regex.compile(r"^license: *(\S+)", regex.MULTILINE)
+
+
+class Seq2Seq:
+    def __init__(self, folder: Path, workers: int | None) -> None:
+        import ctranslate2
+        from transformers import AutoTokenizer
+
+        self._tokenizer = AutoTokenizer.from_pretrained(folder / "tokenizer")
+        self._model = ctranslate2.Translator(str(folder), **placement(workers))
+        self.vocabulary = frozenset(self._tokenizer.get_vocab())
+        about = json.loads((folder / "about.json").read_bytes())
+        self.family: str = about["family"]
+        self.licence: str | None = about["licence"]
+        self.longest: int = about["longest"]
+
+    def tokens(self, text: str) -> list[str]:
+        """With no end marker."""
+        return list(self._tokenizer.tokenize(text))
+
+    def generate(self, inputs: Sequence[list[str]], first_token: str | None = None, beams: int = 1) -> list[str]:
+        """An output for each list of tokens, batched by length. One that loops is stopped at a few times its input."""
+        order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
+        running = []
+        while order:
+            longest = len(inputs[order[0]]) + 1
+            size = max(1, _BATCH_TOKENS // longest // beams)
+            batch, order = order[:size], order[size:]
+            results = self._model.translate_batch(
+                [[*inputs[index], self._tokenizer.eos_token] for index in batch],
+                target_prefix=[[first_token]] * len(batch) if first_token else None,
+                beam_size=beams,
+                max_decoding_length=min(3 * longest + 10, self.longest),
+                asynchronous=True,
+            )
+            running += zip(batch, results, strict=True)
+        outputs = {index: result.result().hypotheses[0][bool(first_token) :] for index, result in running}
+        return [self._text(outputs[index]) for index in range(len(inputs))]
+
+    def _text(self, tokens: list[str]) -> str:
+        return str(self._tokenizer.decode(self._tokenizer.convert_tokens_to_ids(tokens), skip_special_tokens=True))
+
+
+@once_a_process
+def load_seq2seq(checkpoint: str, workers: int | None, /) -> Seq2Seq:
+    """Raises ModelUnavailableError. `workers` is the setting of that name."""
+    with loading(checkpoint):
+        return Seq2Seq(converted(checkpoint, _add_tokenizer_and_facts), workers)
+
+
+def _add_tokenizer_and_facts(source: Path, target: Path) -> None:
+    from transformers import AutoTokenizer
+
+    AutoTokenizer.from_pretrained(source).save_pretrained(target / "tokenizer")
+    config, card = json.loads((source / "config.json").read_bytes()), source / "README.md"
+    licence = _CARD_LICENCE.search(card.read_text(encoding="utf-8")) if card.exists() else None
+    about = {
+        "family": config["model_type"],
+        "licence": licence and licence[1],
+        "longest": config.get("max_position_embeddings", 512),
+    }
+    (target / "about.json").write_text(json.dumps(about))

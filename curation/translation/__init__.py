@@ -1,0 +1,1 @@
+"""Translation into English and back, and the gate that checks it."""
