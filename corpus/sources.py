@@ -24,6 +24,12 @@ def web_address(url: str) -> str:
 Address = Annotated[str, AfterValidator(web_address)]
 
 
+def _mastodon_address(url: str) -> str:
+    if not re.fullmatch(r"/(@[^/]+|tags/[^/]+)/?", urlsplit(url).path):
+        raise ValueError(f"'{url}' is neither an account, as in https://HOST/@NAME, nor a tag: https://HOST/tags/TAG")
+    return url
+
+
 class Source(Strict):
     name: Name
     kind: Literal["news", "factcheck", "social"] = "news"
@@ -34,10 +40,20 @@ class Source(Strict):
     wordpress: list[Address] = []
     listings: list[Address] = []
     link_pattern: re.Pattern[str] | None = None
+    mastodon: list[Annotated[Address, AfterValidator(_mastodon_address)]] = []
+    bluesky: list[Annotated[str, Field(pattern=r"^@?[\w.:-]+$")]] = []
+    """Accounts, by handle or DID."""
+    bluesky_api: Address = "https://public.api.bsky.app"
+    google_queries: list[str] = []
+    google_publishers: list[str] = []
+    """Fact-checkers' domains, to look up in the Google Fact Check Tools API."""
+    google_api: Address = "https://factchecktools.googleapis.com"
+    sites: list[Address] = []
+    """Further sites from which claims' appearances may be fetched."""
     since: date | None = None
     until: date | None = None
     limit: int | None = Field(None, ge=1)
-    """The most pages to fetch in one crawl."""
+    """The most pages, posts or claims to fetch in one crawl."""
     trusted: bool = False
     licence: str | None = None
     share: Literal["text", "statement", "links", "none"] | None = None
@@ -53,7 +69,9 @@ class Source(Strict):
 
     @property
     def addresses(self) -> list[str]:
-        return [*self.feeds, *self.sitemaps, *self.wordpress, *self.listings]
+        listed = [*self.feeds, *self.sitemaps, *self.wordpress, *self.listings, *self.mastodon, *self.sites]
+        apis = {self.bluesky_api: self.bluesky, self.google_api: self.google_queries or self.google_publishers}
+        return [*listed, *(address for address, used in apis.items() if used)]
 
     def starts_after(self, time: str | None) -> bool:
         return bool(time and self.since and time[:10] < str(self.since))

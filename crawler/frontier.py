@@ -9,7 +9,7 @@ from corpus.item import item_id
 from crawler.listings import Entry
 from crawler.web.outcomes import FetchError
 
-Role = Literal["listing", "page", "picture"]
+Role = Literal["listing", "page", "picture", "appearance"]
 
 _MOST_ATTEMPTS = 5
 # Refusals cost the site no request, so they are looked at again in every crawl: the rules may have changed.

@@ -12,6 +12,7 @@ from corpus.item import Findings, item_id
 from corpus.runner import Progress
 from corpus.sources import Source
 from crawler import warc
+from crawler.apis.collection import Collection
 from crawler.discovery import Discovery, may_be_wanted
 from crawler.frontier import Frontier
 from crawler.listings import Entry
@@ -60,6 +61,7 @@ class _SourceCrawl:
 
     async def run(self) -> None:
         await Discovery(self._corpus, self._web, self._source, self.report).run()
+        await Collection(self._corpus, self._web, self._source, self.report).run()
         recent = self._recent_factchecks()
         due = [entry for entry in self._frontier.due() if may_be_wanted(self._source, entry)]
         await self._fetch_all(deque(due), self._source.limit or len(due))

@@ -18,12 +18,18 @@ _LAYER = "pictures"
 Wanted = tuple[int, list[str]]
 
 
-def crawl_pictures(corpus: Corpus, progress: Progress, reports: dict[str, SourceReport], everything: bool) -> None:
-    """Fetch for the items that are new or still wait for a picture; with `everything`, look at all items."""
+def crawl_pictures(
+    corpus: Corpus, progress: Progress, reports: dict[str, SourceReport], everything: bool, only: str | None = None
+) -> None:
+    """Fetch for the items that are new or still wait for a picture.
+
+    With `everything`, look at all items; with `only`, at those of one source.
+    """
     store, fingerprint = corpus.store, digest(corpus.settings.crawl.pictures_per_item)
     changed = store.changed(("record", "extract"), 0 if everything else store.watermark(_LAYER, fingerprint))
     waiting = corpus.db.column("SELECT item FROM findings WHERE layer = ? AND error IS NOT NULL", _LAYER)
-    wanted = _wanted(corpus, sorted({*changed, *waiting}))
+    numbers = {*changed, *waiting}
+    wanted = _wanted(corpus, sorted(numbers.intersection(store.select("source = ?", only)) if only else numbers))
     switched_off = [name for name in wanted if name in corpus.sources and not corpus.sources[name].enabled]
     done, total = 0, sum(len(items) for name, items in wanted.items() if name not in switched_off)
 
@@ -43,7 +49,7 @@ def crawl_pictures(corpus: Corpus, progress: Progress, reports: dict[str, Source
 
     if total:
         browse(corpus, errand)
-    if not switched_off:
+    if not switched_off and not only:
         store.set_watermark(_LAYER, fingerprint)
 
 
@@ -52,9 +58,14 @@ def _wanted(corpus: Corpus, numbers: Sequence[int]) -> dict[str, deque[Wanted]]:
     for item in corpus.store.items(numbers, ("record", "extract", _LAYER)):
         urls = [link["url"] for link in item.picture_links if "sha256" not in link]
         urls = urls[: corpus.settings.crawl.pictures_per_item]
-        if not item.reason and not all(map(item.fetched.get, urls)):
+        if not item.reason and not all(map(item.fetched.get, urls)) and not _held(corpus, item.number):
             wanted[item.source].append((item.number, urls))
     return wanted
+
+
+def _held(corpus: Corpus, number: int) -> bool:
+    """Whether an import left the item's pictures until the curator asks for them."""
+    return "hold_pictures" in corpus.store.layer("record", [number])[number].findings.get("details", {})
 
 
 class _Fetcher:

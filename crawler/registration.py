@@ -8,6 +8,7 @@ from corpus.datafiles import validated
 from corpus.errors import ParakhError
 from corpus.folder import SOURCES_FILE, Corpus
 from corpus.sources import DEFAULT_DELAY, Source, web_address
+from crawler.social import bluesky
 from crawler.survey import find_entry_points
 
 
@@ -21,9 +22,15 @@ def register(corpus: Corpus, url: str, name: str | None, kind: str, languages: S
     validated(Source, entry, "The source")
     if name in corpus.sources:
         raise ParakhError(f"{SOURCES_FILE} already has a source named '{name}'. Give another with --name.")
-    entry |= find_entry_points(corpus, url, DEFAULT_DELAY)
+    entry |= _account(url) if kind == "social" else find_entry_points(corpus, url, DEFAULT_DELAY)
+    source = validated(Source, entry, "The source")
     # JSON's strings, lists and booleans are also TOML's.
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.items())
     with (corpus.root / SOURCES_FILE).open("a", encoding="utf-8") as file:
         file.write(f"\n[[source]]\n{''.join(lines)}")
-    return Source.model_validate(entry)
+    return source
+
+
+def _account(url: str) -> dict[str, list[str]]:
+    on_bluesky = url.startswith(f"{bluesky.SITE}/profile/")
+    return {"bluesky": [urlsplit(url).path.split("/")[2]]} if on_bluesky else {"mastodon": [url]}

@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 from corpus.errors import ParakhError
 from corpus.folder import Corpus
 from corpus.sources import Source
+from crawler.apis.collection import timelines
 from crawler.discovery import Reader, entry_points
 from crawler.listings import Listing, read_feed_or_sitemap, read_wordpress
 from crawler.opt_outs import opt_outs
@@ -65,6 +66,12 @@ async def _check(corpus: Corpus, web: Web, source: Source) -> SourceCheck:
                 listing = read(await web.get(listing.sitemaps[0].url, source.delay, limits.max_listing_mb))
             address.entries, check.reachable = len(listing.entries), True
             articles += listing.entries[:1]
+        except FetchError as error:
+            address.outcome, address.detail = error.outcome, error.detail
+    for timeline in timelines(web, source, limits.max_listing_mb):
+        check.addresses.append(address := await _with_rules(web, timeline.name, source))
+        try:
+            address.entries, check.reachable = len((await timeline.page(None)).arrivals), True
         except FetchError as error:
             address.outcome, address.detail = error.outcome, error.detail
     if articles:

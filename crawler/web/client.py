@@ -43,17 +43,19 @@ class Web:
         self._guard = AddressGuard(loop, [*(address for address, _ in enabled), *also_registered])
         self._rule_keeper = RuleKeeper(self.pacer, lambda url, meta: self._download(url, _RULES_MEGABYTES, meta))
 
-    async def get(self, url: str, delay: float, max_megabytes: float) -> RawPage:
-        """A 2xx response, or a FetchError that says why there is none."""
-        return await self._download(url, max_megabytes, {"source_delay": delay})
+    async def get(self, url: str, delay: float, max_megabytes: float, secret: dict[str, str] | None = None) -> RawPage:
+        """A 2xx response, or a FetchError that says why there is none. `secret` headers follow no redirect."""
+        return await self._download(url, max_megabytes, {"source_delay": delay, "dont_redirect": bool(secret)}, secret)
 
     async def rules(self, url: str, delay: float) -> SiteRules:
         return await self._rule_keeper.rules(url, delay)
 
-    async def _download(self, url: str, max_megabytes: float, meta: dict[str, object]) -> RawPage:
+    async def _download(
+        self, url: str, max_megabytes: float, meta: dict[str, object], secret: dict[str, str] | None = None
+    ) -> RawPage:
         meta = {**meta, "download_maxsize": int(max_megabytes * MEGABYTE)}
         try:
-            response = await self.crawler.engine.download_async(Request(url, meta=meta))
+            response = await self.crawler.engine.download_async(Request(url, meta=meta, headers=secret))
         except FetchError:
             raise
         except Exception as error:
@@ -63,9 +65,8 @@ class Web:
             detail = re.sub(r" ssl:<.*?>", "", str(error)) or type(error).__name__
             raise FetchError("failed" if passing else "unavailable", detail) from None
         if not 200 <= response.status < 300:
-            raise FetchError(
-                "failed" if response.status in PASSING_FAULTS else "unavailable", f"HTTP {response.status}"
-            )
+            status = response.status
+            raise FetchError("failed" if status in PASSING_FAULTS else "unavailable", f"HTTP {status}", status)
         headers = [(k.decode("latin-1"), v.decode("latin-1")) for k, values in response.headers.items() for v in values]
         return RawPage(response.url, headers, response.body)
 

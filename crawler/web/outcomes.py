@@ -15,7 +15,8 @@ Outcome = Literal[
 
 
 class FetchError(Exception):
-    def __init__(self, outcome: Outcome, detail: str) -> None:
+    def __init__(self, outcome: Outcome, detail: str, status: int | None = None) -> None:
         super().__init__(detail)
         self.outcome = outcome
         self.detail = detail
+        self.status = status

@@ -1,10 +1,11 @@
-"""Delays between requests, Retry-After, and retries with back-off."""
+"""Delays between requests, Retry-After, rate limits, and retries with back-off."""
 
 import asyncio
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from scrapy import Request
@@ -59,6 +60,7 @@ class Pacer:
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         host = self._leave(request)
+        host.paused_until = max(host.paused_until, _allowance_returns(response))
         if response.status not in PASSING_FAULTS:
             host.failures = 0
             return response
@@ -90,6 +92,19 @@ class Pacer:
             return None
         await asyncio.sleep(self._backoff(request))
         return request.replace(meta={**request.meta, "retried": retried + 1})
+
+
+def _allowance_returns(response: Response) -> float:
+    """When a spent rate limit is reset. Mastodon gives an ISO time, Bluesky a Unix time, and others a wait."""
+    for prefix in ("X-RateLimit", "RateLimit"):
+        if response.headers.get(f"{prefix}-Remaining") == b"0":
+            reset = (response.headers.get(f"{prefix}-Reset") or b"").decode("latin-1").strip()
+            with suppress(ValueError):
+                if reset.isdecimal():
+                    return float(reset[:10]) if len(reset) >= 10 else time.time() + float(reset)
+                moment = datetime.fromisoformat(reset)
+                return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return 0
 
 
 def _retry_after(response: Response) -> float:

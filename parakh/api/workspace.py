@@ -62,7 +62,8 @@ class Workspace(Importing, Annotating):
             return check_sources(corpus, _chosen(corpus, names))
 
     def crawl(self, *names: str, retry_failed: bool = False) -> dict[str, SourceReport]:
-        """Fetch what is new from the named sources, or all that are switched on, and then the pictures."""
+        """Fetch what is new from the named sources, or all that are switched on, then appearances and pictures."""
+        from crawler.appearances import crawl_appearances
         from crawler.frontier import forget_failures
         from crawler.pages import crawl_pages
         from crawler.pictures import crawl_pictures
@@ -78,6 +79,8 @@ class Workspace(Importing, Annotating):
                 forget_failures(corpus.db)
             reports = crawl_pages(corpus, sources, runner.progress)
             curate(runner, only=["extract"])
+            if crawl_appearances(corpus, sources, runner.progress, reports):
+                curate(runner, only=["extract"])
             crawl_pictures(corpus, runner.progress, reports, everything=retry_failed)
             return reports
 

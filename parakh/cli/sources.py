@@ -33,9 +33,9 @@ def check(
 @app.command()
 def add(
     context: typer.Context,
-    url: Annotated[str, typer.Argument(help="A site's home page, or a feed or sitemap.")],
+    url: Annotated[str, typer.Argument(help="A site's home page, a feed or sitemap, or a social account.")],
     name: Annotated[str | None, typer.Option(help="By default, the host's name.")] = None,
-    kind: Annotated[str, typer.Option(metavar="news|factcheck")] = "news",
+    kind: Annotated[str, typer.Option(metavar="news|factcheck|social")] = "news",
     language: Annotated[list[str] | None, typer.Option(metavar="CODE", help="May be repeated.")] = None,
     trusted: Annotated[bool, typer.Option("--trusted", help="Label its articles real.")] = False,
     as_json: AsJson = False,

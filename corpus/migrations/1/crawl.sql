@@ -20,3 +20,7 @@ CREATE TABLE pauses (origin TEXT PRIMARY KEY, until REAL NOT NULL);
 
 -- Bytes past `length` were written by a command that died before it committed them.
 CREATE TABLE warc_files (name TEXT PRIMARY KEY, length INTEGER NOT NULL);
+
+-- The first item of each story that an import or an API named. Later ones are linked to it.
+CREATE TABLE stories (name TEXT PRIMARY KEY, item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE) WITHOUT ROWID;
+CREATE INDEX stories_by_item ON stories (item);

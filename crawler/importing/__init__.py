@@ -1,0 +1,1 @@
+"""Files that a curator already has, read into items."""

@@ -1,0 +1,66 @@
+"""Which column holds what. `table` lists the usual names; each other data file describes one dataset or export."""
+
+from collections.abc import Collection, Mapping
+from functools import cache
+from pathlib import Path
+
+from corpus.datafiles import Strict, read_toml
+from corpus.errors import ParakhError
+from corpus.item import Kind
+from corpus.settings.values import LanguageCode
+from crawler.importing.headers import spelling
+from crawler.importing.options import Meaning
+
+PLAIN = "table"
+
+
+class Layout(Strict):
+    recognised_by: list[list[str]] = []
+    """Sets of columns, any of which shows that a table has this layout."""
+    files: list[str] = ["*"]
+    """Patterns for its tables in a folder."""
+    kind: Kind | None = None
+    language: LanguageCode | None = None
+    quoted: bool = True
+    beside: str | None = None
+    """A table in the same folder whose rows add columns to those with the same id."""
+    label_in_name: bool = False
+    story_pattern: str = r"[^,\s]+"
+    columns: dict[str, list[str]]
+    """The names that each field may have, best first."""
+    labels: dict[str, Meaning] = {}
+    """Patterns for labels, of which the first that matches holds."""
+
+    @property
+    def names(self) -> set[str]:
+        return {name for names in self.columns.values() for name in names}
+
+    def fits(self, columns: Collection[str]) -> bool:
+        return any(set(map(spelling, names)) <= set(map(spelling, columns)) for names in self.recognised_by)
+
+    def match(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
+        """The column for each field. The curator's choice stands, and is not used for another field."""
+        spelt = {spelling(column): column for column in columns}
+        found = {field: spelt[spelling(name)] for field, name in chosen.items() if name and spelling(name) in spelt}
+        free = {key: column for key, column in spelt.items() if column not in found.values()}
+        for field, names in self.columns.items():
+            if field not in chosen and (column := next(filter(None, map(free.get, map(spelling, names))), None)):
+                found[field] = column
+        if "claim" in found and "text" not in chosen and ("rating" in found or "text" not in found):
+            found["text"] = found["claim"]
+        if "text" not in found and "text" not in chosen and "title" in found:
+            found["text"] = found.pop("title")
+        found.pop("claim", None)
+        return found
+
+
+@cache
+def layouts() -> dict[str, Layout]:
+    return {path.stem: read_toml(path, Layout) for path in sorted((Path(__file__).parent / "data").glob("*.toml"))}
+
+
+def require_fields(fields: Collection[str]) -> None:
+    known = [field for field in layouts()[PLAIN].columns if field != "claim"]
+    for field in fields:
+        if field not in known:
+            raise ParakhError(f"There is no field '{field}' to read a column into. The fields are {', '.join(known)}.")
