@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 _JOINERS = "\u200c\u200d"
 _SEPARATOR, _IGNORED = 0, 1
-_WORD = regex.compile(rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}{_JOINERS}]*")
+# Chinese is written without spaces, so each of its characters counts as a word.
+_LETTER = r"[\p{L}\p{N}]--[\u3400-\u9fff]"
+_WORD = regex.compile(rf"[{_LETTER}][[{_LETTER}]\p{{M}}{_JOINERS}]*|[\u3400-\u9fff]", regex.VERSION1)
 # Controls, the soft hyphen, zero-width spaces, direction marks and halves of surrogate pairs. Joiners are spelling.
 _INVISIBLE = regex.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]"

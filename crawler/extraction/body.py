@@ -1,18 +1,21 @@
 """The article's text: its element is cleared of clutter here, and read by trafilatura."""
 
 import re
-from functools import cache
+import warnings
 from itertools import takewhile
 
-import trafilatura
 from lxml import etree
-from trafilatura.settings import Document, Extractor
 
-from corpus.languages import known_languages
-from corpus.text import fold, normalise
+from corpus.boilerplate import without_boilerplate
+from corpus.text import normalise
 from crawler.extraction.clutter import Clutter
 from crawler.extraction.layout import INLINE, Layout
 from crawler.extraction.markup import Element, blank, one_line, parse_html, plain_text
+
+# trafilatura probes for SOCKS support as it loads. It never downloads here.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
+    from trafilatura.settings import Document, Extractor
 
 _OPTIONS = Extractor(output_format="python", fast=True, comments=False, dedup=False, precision=True)
 _OPTIONS.min_extracted_size = 1  # below this size trafilatura searches again, and may repeat what it has
@@ -23,7 +26,6 @@ _PARAGRAPH_BREAK = re.compile(r"\n|</p>|<br ?/?>")
 _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF))
 _LONGEST_PHRASE = 40  # characters
 _DEEPEST_STRUCTURE = 12  # levels; trafilatura recurses into lists and tables
-_LONGEST_POINTER = 250
 
 
 def read_body(layout: Layout, title: str) -> str:
@@ -36,7 +38,7 @@ def read_body(layout: Layout, title: str) -> str:
     _gather(body, etree.SubElement(etree.SubElement(page, "body"), "article"))
     document = trafilatura.bare_extraction(page, options=_OPTIONS)
     lines = normalise(document.text or "").split("\n") if isinstance(document, Document) else []
-    return "\n".join(line for line in lines if line != title and not _points_elsewhere(line))
+    return without_boilerplate("\n".join(line for line in lines if line != title))
 
 
 def _prune(layout: Layout) -> None:
@@ -101,19 +103,10 @@ def _contents(holder: Element) -> list[Element | str]:
 
 
 def fuller_text(shown: str, declared: str) -> str:
-    """The text shown, unless scripts draw most of the article and the page's metadata has the whole of it."""
-    if len(declared) < 3 * len(shown):
+    """The text shown, unless scripts draw most of the article, or its end, and the page's metadata has the whole."""
+    is_cut = not _SENTENCE_END.search(shown[-3:]) and shown[-_LONGEST_PHRASE:] in declared[:-_LONGEST_PHRASE]
+    least = len(shown) if is_cut else 3 * len(shown)
+    if len(declared) < least:
         return shown
-    paragraphs = filter(None, map(plain_text, _PARAGRAPH_BREAK.split(declared)))
-    text = "\n".join(paragraphs)
-    return text if len(text) > 3 * len(shown) else shown
-
-
-def _points_elsewhere(line: str) -> bool:
-    return len(line) <= _LONGEST_POINTER and _pointer().match(fold(line[:_LONGEST_PHRASE])) is not None
-
-
-@cache
-def _pointer() -> re.Pattern[str]:
-    phrases = (re.escape(fold(phrase)) for language in known_languages().values() for phrase in language.read_also)
-    return re.compile(rf"[(\[]?(?:{'|'.join(phrases)}) ?(?:[:|–—-]|\.\.|…|$)")
+    text = "\n".join(filter(None, map(plain_text, _PARAGRAPH_BREAK.split(declared))))
+    return text if len(text) > least else shown

@@ -1,4 +1,4 @@
-"""The main job on saved pages, feeds and robots files of real outlets, with every outside link rewritten to loopback."""
+"""The main job on real outlets' saved pages, feeds and robots files; every outside link rewritten to loopback."""
 
 import gzip
 import html
