@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from corpus.datafiles import Strict, read_toml
 
@@ -36,6 +36,35 @@ class Ratings(Strict):
     """Words that announce a rating, as in "Our verdict: false"."""
 
 
+def _entries(listed: object) -> object:
+    return [entry for part in listed.split(",") if (entry := part.strip())] if isinstance(listed, str) else listed
+
+
+WordList = Annotated[list[str], BeforeValidator(_entries)]
+"""An array, or one string with commas between its entries."""
+
+
+class Vocabulary(Strict):
+    """Except in `stop_words`, `*` stands for any letters, such as a case ending."""
+
+    stop_words: WordList = []
+    """No negation is among them: it carries the claim."""
+    negations: WordList = []
+    """Words that surely negate."""
+    near_negations: WordList = []
+    """Words that may carry what another language says with a negation."""
+    denials: WordList = []
+    """Words with which a text debunks a claim."""
+    hearsay: WordList = []
+    """Words with which a text reports a claim, and does not make it."""
+    case_endings: WordList = []
+    """What may be joined to the name of a place."""
+    numbers: dict[int, WordList] = {}
+    """Spellings of each number, its ordinal and its fraction."""
+    scales: dict[int, WordList] = {}
+    """Words that multiply the number before them."""
+
+
 class Language(Strict):
     name: str
     iso3: str = ""
@@ -44,6 +73,9 @@ class Language(Strict):
     """Its own script, as ISO 15924 writes it."""
     read_also: list[str] = Field(default_factory=list)
     """Phrases that open a pointer to another story, set among an article's paragraphs."""
+    length: float | None = Field(None, gt=0)
+    """The median size of a text relative to its English, as the translation gate measures size."""
+    vocabulary: Vocabulary = Field(default_factory=Vocabulary)
     calendar: Calendar = Field(default_factory=Calendar)
     ratings: Ratings = Field(default_factory=Ratings)
 

@@ -91,7 +91,7 @@ def loading(checkpoint: str) -> Iterator[None]:
         import huggingface_hub.utils as hub
         from huggingface_hub import errors
 
-        hub.logging.set_verbosity_error()
+        hub.logging.set_verbosity(hub.logging.ERROR)
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
         with hub.disable_progress_bars():  # type: ignore[attr-defined]
             yield

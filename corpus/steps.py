@@ -125,6 +125,9 @@ class ItemStep(Step, Generic[Input]):
         """The settings that `decide` uses."""
         return None
 
+    def stored(self, corpus: Corpus, numbers: Sequence[int]) -> dict[int, Stored]:
+        return corpus.store.layer(self.name, numbers)
+
     def commit(self, corpus: Corpus, items: Sequence[Item], results: Mapping[int, Stored]) -> None:
         corpus.store.save_keyed(self.name, results)
 
@@ -143,7 +146,7 @@ class ItemStep(Step, Generic[Input]):
                 results[number] = Stored(findings, None if cause else key)
             for item in batch.items:
                 result = results.get(item.number)
-                if result and result.key and "error" not in result.findings:
+                if result and (result.key or result.findings) and "error" not in result.findings:
                     result.findings.update(self.decide(item, result.findings))
             with runner.corpus.db.transaction():
                 self.commit(runner.corpus, batch.items, results)
@@ -166,7 +169,7 @@ class ItemStep(Step, Generic[Input]):
         corpus = runner.corpus
         salt = digest(self.version, self.measured_with()).hex()
         for numbers in runner.batches(self.name, changed, self.batch_size):
-            batch = _Batch(list(corpus.store.items(numbers, self.reads)), corpus.store.layer(self.name, numbers), [])
+            batch = _Batch(list(corpus.store.items(numbers, self.reads)), self.stored(corpus, numbers), [])
             inputs = []
             for item in batch.items:
                 selected, known = self.select(item), batch.known.get(item.number)

@@ -1,7 +1,7 @@
 """The `label` step: from everything that is asserted about an item to one label and its basis."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from corpus.folder import Corpus
 from corpus.item import Item, Label
@@ -9,6 +9,7 @@ from corpus.runner import Runner
 from corpus.steps import Step, StepReport
 from corpus.text import fold, words
 from corpus.verdicts import Verdict, label_of, read_verdict
+from curation.evidence.citations import retract_outdated
 
 
 class Resolution(NamedTuple):
@@ -42,6 +43,9 @@ class Resolver:
             yield None if item.annotated == "cannot_tell" else item.annotated, "annotators"
         if verdict:
             yield label_of(verdict), "factcheck"
+        if not item.rating and (firm := [found for found in item.evidence if found["firm"] and found["verdict"]]):
+            labels = {label_of(cast(Verdict, found["verdict"])) for found in firm}
+            yield labels.pop() if len(labels) == 1 else None, "factcheck"
         if item.given_label:
             yield item.given_label, "imported"
         if item.kind == "article" and item.source in self._trusted:
@@ -62,6 +66,7 @@ class Labelling(Step):
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         store = runner.corpus.store
+        changed = sorted({*changed, *retract_outdated(runner.corpus, changed, self._resolve)})
         for numbers in runner.batches(self.name, changed, 2000):
             items = store.items(numbers, self.reads)
             store.save(self.name, {item.number: self._resolve(item)._asdict() for item in items})

@@ -9,13 +9,22 @@ from corpus.steps import Step, StepReport
 from crawler.extract import Extract
 from curation.clean import Clean
 from curation.duplicates.step import Deduplicate
+from curation.enrichment.step import Enrich
+from curation.evidence.step import FindEvidence
 from curation.images import Images
 from curation.label import Labelling
 from curation.language.step import Identify
 from curation.split import Splitting
+from curation.translation.step import Translate
 
 STEPS: dict[str, type[Step]] = {
-    step.name: step for step in (Extract, Clean, Identify, Images, Deduplicate, Votes, Labelling, Splitting)
+    step.name: step
+    for steps in (
+        (Extract, Clean, Identify, Images, Deduplicate),
+        (Enrich, Translate, FindEvidence),
+        (Votes, Labelling, Splitting),
+    )
+    for step in steps
 }
 
 
@@ -30,6 +39,8 @@ def plan(only: Collection[str], skip: Collection[str]) -> list[str]:
         if name not in STEPS:
             raise ParakhError(f"There is no step '{name}'. The steps are {', '.join(STEPS)}.")
     wanted = {Extract.name, *(only or STEPS)}
+    if FindEvidence.name in wanted:
+        wanted.add(Splitting.name)  # a firm match is a label and a link, which these steps apply
     for name, step in reversed(STEPS.items()):
         if name in wanted:
             wanted.update(step.needs)

@@ -60,8 +60,9 @@ class GateSettings(Strict):
     max_ter: float | None = Field(default=None, ge=0)
     min_agreement: dict[LanguageCode, float] = {}
     """Between a text and its English, in place of the embedder's calibrated values."""
-    length_tolerance: float = Field(default=1.5, gt=1)
-    """How many times shorter than is usual for its language a translation may be."""
+    min_length: Share = 0.68
+    max_length: float = Field(default=1.7, ge=1)
+    """Both are relative to the length that is usual for a translation of the text."""
 
 
 class TranslationSettings(Strict):
@@ -83,9 +84,9 @@ class TranslationSettings(Strict):
 
 class EvidenceSettings(Strict):
     keep: int = Field(default=10, ge=1, le=100)
-    min_score: Share = 0.2
-    firm_score: float | None = Field(default=None, gt=0)
-    """In place of the embedder's calibrated value. Above 1, no match sets a label."""
+    min_score: Share = 0.1
+    firm_share: float = Field(default=0.9, ge=0.5)
+    """How much of a claim's wording an item must repeat to be labelled by it. Above 1, only appearances are."""
 
 
 class EnrichSettings(Strict):

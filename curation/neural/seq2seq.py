@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import regex
 
@@ -33,7 +34,7 @@ class Seq2Seq:
     def generate(self, inputs: Sequence[list[str]], first_token: str | None = None, beams: int = 1) -> list[str]:
         """An output for each list of tokens, batched by length. One that loops is stopped at a few times its input."""
         order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
-        running = []
+        running: list[tuple[int, Any]] = []
         while order:
             longest = len(inputs[order[0]]) + 1
             size = max(1, _BATCH_TOKENS // longest // beams)

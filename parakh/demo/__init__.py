@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from corpus.errors import ParakhError
-from corpus.folder import SOURCES_FILE
+from corpus.folder import SETTINGS_FILE, SOURCES_FILE
 from corpus.runner import Progress
 from parakh.api.workspace import Run, Workspace
 from parakh.demo.web import serve_demo_web
@@ -31,6 +31,8 @@ def run_demo(folder: Path, progress: Progress) -> Demo:
     workspace = Workspace.init(folder, progress=progress)
     (folder / _MARK).write_text("`parakh demo` made this workspace. Every outlet, place and person in it is fiction.\n")
     (folder / ".gitignore").write_text("*\n")
+    settings = folder / SETTINGS_FILE
+    settings.write_text(f'models = "small"\n{settings.read_text(encoding="utf-8")}', encoding="utf-8")
     with serve_demo_web() as sources:
         (folder / SOURCES_FILE).write_text(sources, encoding="utf-8")
         run = workspace.run("1.0")

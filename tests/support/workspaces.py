@@ -4,8 +4,10 @@ import json
 import subprocess
 import sys
 
+MODEL_STEPS = ("enrich", "translate", "evidence")
 
-def configure(workspace, *sources, settings="", crawl="", skip=()):
+
+def configure(workspace, *sources, settings="", crawl="", skip=MODEL_STEPS):
     """Each source is a dict of its keys. Nothing waits or loads a model unless a test asks for it."""
     tables = ({"name": "outlet", "delay": 0, **source} for source in sources)
     lines = ("[[source]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in table.items()) for table in tables)

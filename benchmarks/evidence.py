@@ -1,0 +1,100 @@
+"""Whether posts find their claims, how often a match is firm and right, and whether debunks are taken for fakes.
+
+python -m benchmarks.evidence EVAL_DATA [--preset small]
+
+Posts alternate between a development part and a held-out part. They are searched for together.
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.language import json_lines
+from corpus.folder import Corpus
+from corpus.item import Item
+from corpus.runner import Runner
+from curation.clean import plain_text
+from parakh import Workspace
+from parakh.pipeline import curate
+
+
+def curated(preset: str, claims: Iterable[str], others: list[dict[str, Any]]) -> list[Item]:
+    """The other items, after they have been matched to false claims."""
+    with TemporaryDirectory() as folder:
+        Workspace.init(folder)
+        Path(folder, "parakh.toml").write_text(f'models = "{preset}"\nworkers = 1\n[clean]\nmin_article_words = 0')
+        corpus = Corpus(Path(folder))
+        records = ({"kind": "claim", "text": text, "rating": "False"} for text in dict.fromkeys(claims))
+        corpus.store.add("claims", {f"claim {place}": record for place, record in enumerate(records)})
+        corpus.store.add("others", {f"other {place}": record for place, record in enumerate(others)})
+        with Runner(corpus) as runner:
+            curate(runner, only=["evidence"])
+        return [item for item in corpus.store.items() if item.source == "others"]
+
+
+def checkthat(data: Path) -> list[dict[str, str]]:
+    return [row for row in json_lines(data / "factcheck_tables/checkthat2025_posts.jsonl.gz") if row.get("claim")]
+
+
+def reviews(data: Path) -> list[dict[str, str]]:
+    path = data / "labelled/factcheck-claims-gu-mr-hi/filter_dataset_final.csv.gz"
+    with gzip.open(path, "rt", encoding="utf-8-sig") as lines:
+        return list(csv.DictReader(lines))
+
+
+def vishvas(data: Path) -> list[dict[str, str]]:
+    return list(map(json.loads, (data / "factcheck_tables/vishvasnews.jsonl").read_text(encoding="utf-8").splitlines()))
+
+
+def search_quality(posts: list[Item], claims: list[str]) -> dict[str, float]:
+    found = [[match["claim"] for match in post.evidence] for post in posts]
+    pairs = list(zip(map(plain_text, claims), found, strict=True))
+    firm = [claim == listed[0] for (claim, listed), post in zip(pairs, posts, strict=True) if post.label]
+    return {
+        "posts": len(posts),
+        "first": round(sum(listed[:1] == [claim] for claim, listed in pairs) / len(posts), 3),
+        "top ten": round(sum(claim in listed for claim, listed in pairs) / len(posts), 3),
+        "labelled": round(len(firm) / len(posts), 3),
+        "by the right claim": round(sum(firm) / max(len(firm), 1), 3),
+    }
+
+
+def debunks(data: Path) -> dict[str, list[dict[str, Any]]]:
+    def articles(rows: list[dict[str, str]], title: str, text: str) -> list[dict[str, Any]]:
+        return [{"kind": "article", "title": row[title], "text": row[text] or row[title]} for row in rows]
+
+    return {
+        "Vishvas News": articles(vishvas(data), "title", "conclusion"),
+        "Hindi": articles(json_lines(data / "factcheck_tables/hindi_factchecks.jsonl.gz")[::8], "title", "summary"),
+        "headlines alone": articles(reviews(data)[::4], "review_title", "review_title"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--preset", default="default")
+    arguments = parser.parse_args()
+    data, started = arguments.data, time.process_time()
+    rows, others = checkthat(data), [row["claim_text"] for row in reviews(data)]
+    claims = [row["claim"] for row in rows]
+    posts = curated(arguments.preset, [*others, *claims], [{"kind": "post", "text": row["post"]} for row in rows])
+    for name, part in (("development", slice(0, None, 2)), ("held out", slice(1, None, 2)), ("all", slice(None))):
+        print(name, search_quality(posts[part], claims[part]))
+    print(f"{time.process_time() - started:.0f} CPU seconds", flush=True)
+
+    sets = debunks(data)
+    claims = [*others, *(row["claim"] for row in vishvas(data))]
+    articles = iter(curated(arguments.preset, claims, [article for listed in sets.values() for article in listed]))
+    for name, listed in sets.items():
+        print(f"{name}: {sum(next(articles).label == 'fake' for _ in listed)} of {len(listed)} debunks labelled fake")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Topics, places, normalised text, and what pictures give away."""

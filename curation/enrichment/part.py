@@ -1,0 +1,40 @@
+"""One part of enrichment. The parts share a layer but keep their own keys, so that none waits for or redoes another."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from corpus.folder import Corpus
+from corpus.item import Findings, Item
+from corpus.steps import Input, ItemStep
+from corpus.store import Stored
+
+LAYER = "enrich"
+
+
+class Part(ItemStep[Input]):
+    needs = ("clean", "language", "images", "dedup")
+    essential = False
+    fields: ClassVar[tuple[str, ...]] = ()
+    """The fields of an item that it gives. Its other findings are kept under `details`."""
+
+    def stored(self, corpus: Corpus, numbers: Sequence[int]) -> dict[int, Stored]:
+        found = {}
+        for number, (layer, _) in corpus.store.layer(LAYER, numbers).items():
+            if own := layer["details"].get(self.name):
+                key = own.pop("key")
+                shown = {name: layer[name] for name in self.fields if name in layer}
+                found[number] = Stored(own | shown, key and bytes.fromhex(key))
+        return found
+
+    def commit(self, corpus: Corpus, items: Sequence[Item], results: Mapping[int, Stored]) -> None:
+        before = corpus.store.layer(LAYER, results)
+        layers: dict[int, Findings] = {}
+        for number, (findings, key) in results.items():
+            layer = before[number].findings if number in before else {"details": {}}
+            layer = {name: value for name, value in layer.items() if name not in self.fields}
+            layer |= {name: findings[name] for name in self.fields if name in findings}
+            own = {name: value for name, value in findings.items() if name not in self.fields}
+            layer["details"][self.name] = {**own, "key": key and key.hex()}
+            layer["error"] = next((part["error"] for part in layer["details"].values() if "error" in part), None)
+            layers[number] = layer
+        corpus.store.save(LAYER, layers)

@@ -1,0 +1,36 @@
+"""What is added to a text with no model: its places and its normalised form."""
+
+from corpus.item import Findings, Item
+from corpus.languages import known_languages
+from corpus.text import fold, words
+from curation.enrichment.part import Part
+from curation.enrichment.places import gazetteer, places_in
+from curation.transliteration.model import in_own_script
+from curation.wording import loose, prose, stop_words
+
+Text = tuple[str | None, str, str]
+"""A title, a text and their language."""
+
+
+class Texts(Part[Text]):
+    name = "places"
+    fields = ("places", "normalised_text")
+
+    def measured_with(self) -> object:
+        return gazetteer(), [language.vocabulary for language in known_languages().values()]
+
+    def select(self, item: Item) -> Text | None:
+        return None if item.reason or not item.language else (item.title, item.text, item.language)
+
+    def measure(self, inputs: list[Text]) -> list[Findings]:
+        return [
+            {"places": places_in(f"{title or ''}\n{text}"), "normalised_text": normalised(text, language)}
+            for title, text, language in inputs
+        ]
+
+
+def normalised(text: str, language: str) -> str:
+    """Folded words in the language's own script, without links, handles, emoji, punctuation or stop words."""
+    unwanted = stop_words(language)
+    found = words(fold(in_own_script(prose(text), language)))
+    return " ".join(word for word in found if loose(word) not in unwanted)

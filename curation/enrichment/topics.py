@@ -1,0 +1,91 @@
+"""An item's topic: the one whose describing phrases lie closest to its opening. It needs no training data."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import RootModel
+
+from corpus.datafiles import read_toml
+from corpus.folder import Corpus
+from corpus.item import Findings, Item
+from corpus.models import chosen_models
+from corpus.runner import Runner
+from corpus.steps import StepReport
+from curation.enrichment.part import Part
+from curation.neural.calibration import calibration, coverage_notes
+from curation.neural.runtime import identity
+from curation.transliteration.model import in_own_script
+from curation.wording import prose
+
+if TYPE_CHECKING:
+    from curation.neural.embedder import Vectors
+
+OTHER = "other"
+_OPENING = 300  # characters
+_SHARPNESS = 20
+
+Topics = dict[str, list[str]]
+
+
+class Topic(Part[tuple[str, str | None]]):
+    name = "topic"
+    fields = ("topic",)
+    threaded = True
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus)
+        self._embedder = chosen_models(corpus).embedder
+        chosen = self.settings.enrich.topics
+        self._topics = built_in_topics() if chosen is None else chosen and {OTHER: built_in_topics()[OTHER], **chosen}
+        self._languages: set[str] = set()
+
+    def measured_with(self) -> object:
+        return identity(self._embedder), self._topics
+
+    def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
+        report = super().update(runner, changed)
+        report.notes += coverage_notes(self._embedder, self._languages, "topics there are unreliable")
+        return report
+
+    def select(self, item: Item) -> tuple[str, str | None] | None:
+        if item.reason or not self._topics:
+            return None
+        opening = prose(f"{item.title or ''}\n{item.text[: 2 * _OPENING]}")[:_OPENING]
+        return opening, item.language if item.script == "Latn" else None
+
+    def measure(self, inputs: list[tuple[str, str | None]]) -> list[Findings]:
+        texts = [in_own_script(text, romanised) if romanised else text for text, romanised in inputs]
+        return [{"topic": topic} for topic in topics_of(texts, self._topics, self._embedder, self.settings.workers)]
+
+    def decide(self, item: Item, measured: Findings) -> Findings:
+        self._languages.add(item.language or "en")
+        return {}
+
+
+def topics_of(texts: Sequence[str], topics: Topics, checkpoint: str, workers: int | None) -> list[str]:
+    import numpy as np
+
+    from curation.neural.embedder import load_embedder
+
+    phrases = tuple(phrase for described in topics.values() for phrase in described)
+    cosines = load_embedder(checkpoint, workers)(texts) @ _phrase_vectors(phrases, checkpoint, workers).T
+    starts = np.cumsum([0, *map(len, topics.values())])[:-1]
+    # Close to each topic's best phrase, with some credit for its other good ones.
+    best = np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), starts, axis=1).argmax(axis=1)
+    related = cosines.max(axis=1) > calibration(checkpoint).topic_floor
+    names = list(topics)
+    return [names[place] if fits else OTHER for place, fits in zip(best, related, strict=True)]
+
+
+@cache
+def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str, workers: int | None) -> "Vectors":
+    from curation.neural.embedder import load_embedder
+
+    return load_embedder(checkpoint, workers)(phrases)
+
+
+@cache
+def built_in_topics() -> Topics:
+    return read_toml(Path(__file__).parent / "data" / "topics.toml", RootModel[Topics]).root

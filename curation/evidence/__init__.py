@@ -1,0 +1,1 @@
+"""Matching items to the stored fact-checks."""

@@ -1,0 +1,109 @@
+"""Scores items against fact-checks, by their words, their meaning and their pictures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from corpus.settings.steps import DedupSettings
+from corpus.steps import digest
+from curation.neural.calibration import Calibration
+from curation.sounds import consonants, sound
+from curation.wording import loose_words, stop_words
+
+_TERMS = 1 << 20
+# Two languages share only names and loan words, so what they do share counts for more.
+_ACROSS_FACTOR, _ACROSS_BONUS = 1.3, 0.04
+_SHARED_PHOTO = 0.3
+# As if the corpus held this many more claims, so that a handful of them gives steady weights.
+_PRIOR_CLAIMS = 20
+
+
+class Entry(NamedTuple):
+    """An item in the index."""
+
+    item: int
+    language: str
+    page: str
+    photos: bytes
+    terms: bytes
+    vector: bytes
+
+
+def terms_of(text: str) -> bytes:
+    """The openings of its words, by sound: they survive a case ending, a misspelling and a change of script."""
+    found = {term for word in loose_words(text) if word not in stop_words() for term in _openings(word)}
+    return np.array(sorted(found), np.uint32).tobytes()
+
+
+@lru_cache(maxsize=200_000)
+def _openings(word: str) -> tuple[int, ...]:
+    spoken, bare = f"{sound(word)} ", f"#{consonants(word)} "
+    return tuple(crc32(term.encode()) % _TERMS for term in (*(spoken[:n] for n in (2, 3, 4, 5)), bare[:4], bare[:5]))
+
+
+def packed(vector: NDArray[np.float32]) -> bytes:
+    """A byte a dimension. Products of such small whole numbers are exact, in any order."""
+    return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())
+
+
+class Scorer:
+    def __init__(self, targets: Sequence[Entry], calibrated: Calibration, pictures: DedupSettings) -> None:
+        self._calibrated, self._photo_distance = calibrated, pictures.photo_distance
+        # Weights from all targets would change with each new one, and every score with them. These change only when
+        # the number has grown by about a fifth, and do not depend on how many runs it took to get there.
+        spare_bits = max(len(targets).bit_length() - 3, 0)
+        sample = targets[: len(targets) >> spare_bits << spare_bits]
+        counts = np.bincount(np.frombuffer(b"".join(entry.terms for entry in sample), np.uint32), minlength=_TERMS)
+        self._weights = np.log((len(sample) + _PRIOR_CLAIMS) / (counts + 1))
+        shown = {(photo, one.page) for one in targets for photo in np.frombuffer(one.photos, np.uint64).tolist()}
+        pages = Counter(photo for photo, _ in shown)
+        self._logos = sorted(photo for photo, count in pages.items() if count >= pictures.stock_picture_stories)
+        self.fingerprint = digest(len(sample), crc32(counts.tobytes()), self._logos)
+
+    def prepare(self, entries: Sequence[Entry]) -> "Batch":
+        terms, ends = _joined([entry.terms for entry in entries], np.uint32)
+        weights = self._weights[terms]
+        rows = np.repeat(np.arange(len(entries)), np.diff(ends))
+        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+        vectors = np.frombuffer(b"".join(one.vector for one in entries), np.int8).reshape(len(entries), -1)
+        photos, photo_ends = _joined([entry.photos for entry in entries], np.uint64)
+        telling = ~np.isin(photos, np.array(self._logos, np.uint64))
+        return Batch(
+            csr_array((weights, terms, ends), shape=(len(entries), _TERMS)),
+            vectors.astype(np.float32),
+            np.array([crc32(entry.language.encode()) for entry in entries]),
+            photos[telling],
+            np.repeat(np.arange(len(entries)), np.diff(photo_ends))[telling],
+        )
+
+    def scores(self, items: Sequence[Entry], targets: "Batch") -> NDArray[np.float64]:
+        """A row for each item. The same text scores 1, and an unrelated one about 0."""
+        batch, weight = self.prepare(items), self._calibrated.weight
+        words = (batch.terms @ targets.by_term).toarray()
+        words = np.where(batch.languages[:, None] == targets.languages, words, words * _ACROSS_FACTOR + _ACROSS_BONUS)
+        cosines = batch.vectors @ targets.vectors.T / np.outer(batch.lengths, targets.lengths)
+        unrelated = self._calibrated.unrelated
+        scores = (words + weight * (cosines - unrelated)) / (1 + weight * (1 - unrelated))
+        own, theirs = np.nonzero(np.bitwise_count(batch.photos[:, None] ^ targets.photos) <= self._photo_distance)
+        scores[batch.photo_rows[own], targets.photo_rows[theirs]] += _SHARED_PHOTO
+        return np.asarray(np.minimum(scores, 1).round(3))
+
+
+class Batch:
+    def __init__(
+        self, terms: Any, vectors: NDArray[Any], languages: NDArray[Any], photos: NDArray[Any], photo_rows: NDArray[Any]
+    ) -> None:
+        self.terms, self.by_term = terms, terms.T.tocsr()
+        self.vectors, self.lengths = vectors, np.linalg.norm(vectors, axis=1)
+        self.languages, self.photos, self.photo_rows = languages, photos, photo_rows
+
+
+def _joined(blobs: list[bytes], dtype: type[np.generic]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The values end to end, and where each blob's begin and end."""
+    return np.frombuffer(b"".join(blobs), dtype), np.cumsum([0, *map(len, blobs)]) // np.dtype(dtype).itemsize

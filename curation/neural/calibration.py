@@ -1,0 +1,39 @@
+"""What an embedder's cosines mean. They differ so much between models that no threshold serves two."""
+
+from functools import cache
+from pathlib import Path
+
+from pydantic import RootModel
+
+from corpus.datafiles import Strict, read_toml
+
+
+class Calibration(Strict):
+    covers: list[str] = []
+    """The languages in which it tells one meaning from another."""
+    min_agreement: dict[str, float] = {}
+    unrelated: float = 0.3
+    """The median cosine of unrelated claims."""
+    topic_floor: float = 0.05
+    """A text that is no closer than this to any topic has the topic "other"."""
+    weight: float = 0.3
+    """What the cosine counts for in a search, beside 1 for the words."""
+
+
+def calibration(checkpoint: str) -> Calibration:
+    """An embedder that was never measured gets cautious values."""
+    return _measured().get(Path(checkpoint).name, Calibration())
+
+
+def coverage_notes(checkpoint: str, languages: set[str], consequence: str) -> list[str]:
+    """A line for the curator, if the embedder is not known to understand one of these languages."""
+    name = Path(checkpoint).name
+    if not (beyond := ", ".join(sorted(languages.difference(calibration(checkpoint).covers)))):
+        return []
+    problem = f"does not cover {beyond}" if calibration(checkpoint).covers else f"is not calibrated for {beyond}"
+    return [f"The embedder {name} {problem}, so {consequence}. See `embedder` under [checkpoints]."]
+
+
+@cache
+def _measured() -> dict[str, Calibration]:
+    return read_toml(Path(__file__).parent / "data" / "embedders.toml", RootModel[dict[str, Calibration]]).root

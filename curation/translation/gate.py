@@ -1,0 +1,92 @@
+"""Measures translations, and decides from the measurements which of them a person must review."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from corpus.languages import known_languages
+from corpus.settings.models import GateSettings
+from curation.language.scripts import main_script, words_by_script
+from curation.neural.calibration import Calibration
+from curation.translation.checks import Comparison, compare, foreign_share, shared_names
+from curation.translation.scores import cosines, overlaps
+
+if TYPE_CHECKING:
+    from curation.neural.embedder import Embedder
+
+Measurements = dict[str, Any]
+"""`scores`, and a Comparison with the source for `english` and, if there is one, `back`."""
+
+# Names and figures are where embedders are weakest, so they add to the cosine.
+_WEIGHT_OF_NAMES = 1.5
+_MOST_FOREIGN, _MOSTLY, _MOST_COPIED = 0.1, 0.5, 0.85
+# For a language that the embedder was not calibrated on.
+_MIN_AGREEMENT = 0.55
+
+
+class Translation(NamedTuple):
+    language: str
+    source: str
+    english: str
+    back: str | None = None
+
+
+def measure(translation: Translation) -> Measurements:
+    """All that needs no model."""
+    language, source, english, back = translation
+    forward = compare(source, language, english, "en")
+    found: Measurements = {"scores": {"length": forward["length"]}, "english": forward}
+    if back is not None:
+        script = known.script if (known := known_languages().get(language)) else main_script(words_by_script(source))
+        found["back"] = compare(source, language, back, language, script)
+        found["scores"] |= overlaps(source, back)
+        # Latin names and terms that the source has too are not foreign.
+        found["back"]["foreign_share"] -= foreign_share(source, script)
+    return found
+
+
+def meaning_scores(embed: "Embedder", translations: Sequence[Translation]) -> list[dict[str, float]]:
+    pairs = [(one.source, output) for one in translations for output in (one.english, one.back) if output is not None]
+    found = iter(cosines(embed, pairs))
+    return [
+        {"agreement": round(next(found) + _WEIGHT_OF_NAMES * shared_names(one.source, one.english), 3)}
+        | ({} if one.back is None else {"round_trip": next(found)})
+        for one in translations
+    ]
+
+
+def reasons(measured: Measurements, language: str, limits: GateSettings, calibrated: Calibration) -> list[str]:
+    """Why a translation needs review. Each begins with the name of its check."""
+    found = [*_faults(measured["english"], "translation", limits.min_length, limits.max_length, _MOST_FOREIGN)]
+    if measured["english"]["copied_share"] > _MOST_COPIED:
+        found.append("untranslated: the translation repeats the words of the source")
+    if back := measured.get("back"):
+        # It has been through two translations, and may have strayed twice as far.
+        found += _faults(back, "back-translation", limits.min_length**2, limits.max_length**2, _MOSTLY)
+    scores = measured["scores"]
+    floors = {
+        "agreement": (calibrated.min_agreement | limits.min_agreement).get(language, _MIN_AGREEMENT),
+        "round_trip": limits.min_round_trip,
+        "chrf": limits.min_chrf,
+        "bleu": limits.min_bleu,
+    }
+    found += [f"{name}: {scores[name]} is under {low}" for name, low in floors.items() if scores.get(name, low) < low]
+    if limits.max_ter is not None and scores.get("ter", 0) > limits.max_ter:
+        found.append(f"ter: {scores['ter']} is over {limits.max_ter}")
+    return found
+
+
+def _faults(found: Comparison, what: str, shortest: float, longest: float, most_foreign: float) -> Iterator[str]:
+    if found["lost_figures"]:
+        yield f"figures: the {what} lacks {', '.join(dict.fromkeys(found['lost_figures']))}"
+    if found["new_figures"]:
+        yield f"figures: the {what} adds {', '.join(dict.fromkeys(found['new_figures']))}"
+    if found["negation_differs"]:
+        yield f"negation: the {what} adds or drops one"
+    if found["length"] is not None and not shortest <= found["length"] <= longest:
+        yield f"length: the {what} is {found['length']:.0%} of the usual length"
+    if found["loops"]:
+        yield f"loop: the {what} repeats itself"
+    if found["foreign_share"] > _MOSTLY:
+        yield f"script: the {what} is in the wrong script"
+    elif found["foreign_share"] > most_foreign:
+        yield f"untranslated: {found['foreign_share']:.0%} of the {what} is in another script"

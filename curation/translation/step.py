@@ -1,0 +1,145 @@
+"""The `translate` step: English for each item, its back-translation, and the gate's decision."""
+
+from collections.abc import Sequence
+from typing import Any, NotRequired, TypedDict
+
+from corpus.errors import ModelUnavailableError
+from corpus.folder import Corpus
+from corpus.item import Findings, Item
+from corpus.languages import known_languages
+from corpus.models import chosen_models, model_name
+from corpus.runner import Runner
+from corpus.steps import ItemStep, StepReport, digest
+from curation.clean import plain_text
+from curation.neural.calibration import calibration, coverage_notes
+from curation.neural.runtime import identity
+from curation.translation import gate
+from curation.translation.translator import Translator
+from curation.transliteration.model import in_own_script
+
+
+class Job(TypedDict):
+    id: str
+    language: str
+    romanised: bool
+    text: str
+    given: tuple[str, str | None] | None
+    """An imported translation and its back-translation."""
+    key: str
+    """Stands for the text and its translator."""
+    earlier: NotRequired[Findings]
+
+
+class Translate(ItemStep[Job]):
+    name = "translate"
+    needs = ("clean", "language", "dedup")
+    batch_size = 64
+    essential = False
+    threaded = True
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus)
+        self._embedder = chosen_models(corpus).embedder
+        self._translator = Translator(corpus)
+        self._engines = {code: self._translator.depends_on(code) for code in self.settings.languages}
+        self._checked: set[str] = set()
+
+    def measured_with(self) -> object:
+        return identity(self._embedder)
+
+    def depends_on(self) -> object:
+        return self.measured_with(), self._engines, self.settings.translation.gate, calibration(self._embedder)
+
+    def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
+        report = super().update(runner, changed)
+        report.notes += coverage_notes(self._embedder, self._checked, "the gate's check of meaning is unreliable there")
+        return report
+
+    def select(self, item: Item) -> Job | None:
+        unwanted = item.reason or item.kind == "factcheck"
+        if not item.language or item.language == "en" or (unwanted and not item.given_text_en):
+            return None
+        known = known_languages().get(item.language)
+        return Job(
+            id=item.id,
+            language=item.language,
+            romanised=bool(known and item.script == "Latn" != known.script),
+            text=item.text,
+            given=(item.given_text_en, item.given_back_translation) if item.given_text_en else None,
+            key="" if item.given_text_en else digest(item.text, item.language, self._engines.get(item.language)).hex(),
+        )
+
+    def attach(self, corpus: Corpus, selected: Job) -> Job:
+        """A translation that is only to be measured again, as for a new embedder, is not made again."""
+        for stored in self.stored(corpus, list(corpus.store.numbers([selected["id"]]).values())).values():
+            if selected["key"] and stored.findings.get("details", {}).get("key") == selected["key"]:
+                return {**selected, "earlier": stored.findings}
+        return selected
+
+    def measure(self, inputs: list[Job]) -> list[Findings]:
+        results = self._translated(inputs)
+        done = [(job, result) for job, result in zip(inputs, results, strict=True) if "text_en" in result]
+        translations = [_to_check(job, result) for job, result in done]
+        for (job, result), translation in zip(done, translations, strict=True):
+            result["details"] = {"key": job["key"], **gate.measure(translation)}
+        try:
+            for (_, result), scores in zip(done, self._meaning(translations), strict=True):
+                result["details"]["scores"] |= scores
+        except ModelUnavailableError as error:
+            for _, result in done:
+                result["pending"] = str(error)
+        return results
+
+    def decide(self, item: Item, measured: Findings) -> Findings:
+        details, language = measured["details"], item.language or ""
+        reasons = gate.reasons(details, language, self.settings.translation.gate, calibration(self._embedder))
+        complete = "agreement" in details["scores"]
+        if complete:
+            self._checked.add(language)
+        verdict = {"scores": details["scores"], "reasons": reasons}
+        return {
+            "translation_status": "review" if reasons else "accepted" if complete else "pending",
+            "translation": measured["translation"] | verdict | {"embedder": model_name(self._embedder)},
+        }
+
+    def _meaning(self, translations: list[gate.Translation]) -> list[dict[str, float]]:
+        from curation.neural.embedder import load_embedder
+
+        if not translations:
+            return []
+        return gate.meaning_scores(load_embedder(self._embedder, self.settings.workers), translations)
+
+    def _translated(self, jobs: list[Job]) -> list[Findings]:
+        results: dict[int, Findings] = {}
+        new: dict[str, list[int]] = {}
+        for place, job in enumerate(jobs):
+            if given := job["given"]:
+                results[place] = _findings(plain_text(given[0]), plain_text(given[1] or "") or None, "imported", None)
+            elif "earlier" in job:
+                results[place] = dict(job["earlier"])
+            else:
+                new.setdefault(job["language"], []).append(place)
+        for language, places in new.items():
+            results.update(zip(places, self._round_trips([jobs[place] for place in places], language), strict=True))
+        return [results[place] for place in range(len(jobs))]
+
+    def _round_trips(self, jobs: list[Job], language: str) -> list[Findings]:
+        try:
+            there, back = self._translator.engine(language, "en"), self._translator.engine("en", language)
+            trips = self._translator.round_trip([_native(job, job["text"]) for job in jobs], language)
+        except ModelUnavailableError as error:
+            return [{"pending": str(error)} for _ in jobs]
+        return [_findings(*trip, there.name, there.licence, back_engine=back.name) for trip in trips]
+
+
+def _findings(english: str, back: str | None, engine: str, licence: str | None, **more: Any) -> Findings:
+    return {"text_en": english, "back_translation": back, "translation": {"engine": engine, "licence": licence, **more}}
+
+
+def _to_check(job: Job, result: Findings) -> gate.Translation:
+    back = result["back_translation"]
+    return gate.Translation(job["language"], _native(job, job["text"]), result["text_en"], back and _native(job, back))
+
+
+def _native(job: Job, text: str) -> str:
+    return in_own_script(text, job["language"]) if job["romanised"] else text

@@ -1,0 +1,1 @@
+"""Romanised text back into its own script."""

@@ -1,0 +1,57 @@
+"""What a text's words say, in any known language: its prose, and the listed phrases in it."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import regex
+
+from corpus.languages import known_languages
+from corpus.text import fold, without_links, words
+
+_HANDLE = regex.compile(r"(?<![\p{L}\p{N}])(?:RT )?@[A-Za-z0-9_]+")
+_TAG_MARKS = str.maketrans("#_*", "   ")
+# Writers drop the nukta and use the dot for the chandrabindu, as they please.
+_LOOSE_SPELLING = str.maketrans("ँઁ", "ंં", "़઼")
+_NOT = regex.compile(r"n['’]t\b")
+
+
+def prose(text: str) -> str:
+    """The text on one line, without links and handles, and with hashtags as words."""
+    return " ".join(_HANDLE.sub(" ", without_links(text)).translate(_TAG_MARKS).split())
+
+
+def loose(text: str) -> str:
+    """The form in which word lists are matched."""
+    return _NOT.sub(" not", fold(text)).translate(_LOOSE_SPELLING)
+
+
+def loose_words(text: str) -> list[str]:
+    return words(loose(text))
+
+
+class Phrases:
+    """Finds the entries of a word list as whole words. In an entry, `*` stands for any letters."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        patterns = (r"\S*".join(map(regex.escape, loose(entry).split("*"))) for entry in entries)
+        choice = "|".join(sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern)))
+        self._pattern = regex.compile(rf"(?<!\S)(?:{choice or '(?!)'})(?!\S)")
+
+    def has(self, loose_word: str) -> bool:
+        return bool(self._pattern.fullmatch(loose_word))
+
+    def found_in(self, text: str) -> list[str]:
+        return self._pattern.findall(" ".join(loose_words(text)))
+
+
+@cache
+def phrases(list_name: str, language: str | None = None) -> Phrases:
+    """A list of one language's vocabulary, or that of all languages together, for texts that mix them."""
+    languages = [known for code, known in known_languages().items() if language in (None, code)]
+    return Phrases(entry for known in languages for entry in getattr(known.vocabulary, list_name))
+
+
+@cache
+def stop_words(language: str | None = None) -> frozenset[str]:
+    languages = [known for code, known in known_languages().items() if language in (None, code)]
+    return frozenset(loose(word) for known in languages for word in known.vocabulary.stop_words)
