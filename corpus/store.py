@@ -1,5 +1,6 @@
 """Items and their layers, in SQLite."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Store:
     def add(self, source: str, records: Mapping[str, Findings]) -> Intake:
         """Take in records by id. One that differs from the stored record replaces it, which stays in the history."""
         with self.db.transaction():
-            purged = set(self.db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(records)))
+            purged = self.purged(records)
             known = self.numbers(records)
             before = self.layer("record", known.values())
             changed = {n: records[id_] for id_, n in known.items() if records[id_] != before[n].findings}
@@ -97,13 +98,17 @@ class Store:
     def item(self, id_: str) -> Item:
         numbers = self.numbers([id_])
         if not numbers:
-            gone = self.db.value("SELECT 1 FROM purged WHERE id = ?", id_)
+            gone = self.purged([id_])
             raise ParakhError(f"Item {id_} was purged." if gone else f"There is no item with the id '{id_}'.")
         return next(self.items([numbers[id_]]))
 
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         """The number of each id that exists."""
         return dict(self.db.execute(f"SELECT id, number FROM items WHERE id IN {EACH}", each(ids)))
+
+    def purged(self, ids: Iterable[str]) -> set[str]:
+        """Those of the ids that were purged, and so may not come back."""
+        return set(self.db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(ids)))
 
     def select(self, condition: str, *parameters: object) -> list[int]:
         """The numbers of the items whose columns meet an SQL condition, in order."""
@@ -135,14 +140,20 @@ class Store:
 
     def _insert(self, source: str, records: Mapping[str, Findings]) -> None:
         first = (self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'items'") or 0) + 1
+        now = int(time.time())
+        # Binding None is slow, so columns that no record fills are not named.
+        filled = set().union(*records.values())
+        keys = [key for key in (*_COLUMNS, "drop") if key in filled]
+        columns = "".join(f", {'reason' if key == 'drop' else key}" for key in keys)
+        numbered = list(enumerate(records.items(), first))
         self.db.execute_many(
-            f"INSERT INTO items (number, id, source, {', '.join(_COLUMNS)}) VALUES (?, ?, ?{', ?' * len(_COLUMNS)})",
-            (
-                (number, id_, source, *map({**record, "reason": record.get("drop")}.get, _COLUMNS))
-                for number, (id_, record) in enumerate(records.items(), first)
-            ),
+            f"INSERT INTO items (number, id, source{columns}) VALUES (?, ?, ?{', ?' * len(keys)})",
+            ((number, id_, source, *map(record.get, keys)) for number, (id_, record) in numbered),
         )
-        self._write("record", {number: Stored(record) for number, record in enumerate(records.values(), first)})
+        self.db.execute_many(
+            "INSERT INTO findings (item, layer, at, brief, value) VALUES (?, 'record', ?, ?, ?)",
+            ((number, now, _brief(record), orjson.dumps(record)) for number, (_, record) in numbered),
+        )
 
     def _write(self, layer: str, results: Mapping[int, Stored]) -> None:
         self.db.execute_many(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.database import EACH, each
 from corpus.folder import Corpus
 from corpus.item import Findings, item_id
 from corpus.links import Link
@@ -37,7 +36,7 @@ def admit(corpus: Corpus, source: str, arrivals: Mapping[str, Arrival]) -> Intak
     """Store arrivals by id, all or none, with their files and their links."""
     with corpus.db.transaction():
         if with_files := [id_ for id_, arrival in arrivals.items() if arrival.pictures or arrival.page]:
-            purged = set(corpus.db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(with_files)))
+            purged = corpus.store.purged(with_files)
             for id_ in with_files:
                 if id_ not in purged:
                     _keep_files(corpus, id_, arrivals[id_])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from w3lib.encoding import html_to_unicode
 from warcio.archiveiterator import ArchiveIterator
-from warcio.statusandheaders import StatusAndHeaders
+from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 from warcio.warcwriter import WARCWriter
 
 from corpus.folder import Corpus
@@ -41,8 +41,10 @@ def pack(page: RawPage) -> bytes:
 
 
 def unpack(member: bytes) -> RawPage:
-    record = next(ArchiveIterator(BytesIO(gzip.decompress(member))))
-    return RawPage(record.rec_headers["WARC-Target-URI"], record.http_headers.headers, record.raw_stream.read())
+    # Left to itself, warcio skips the HTTP headers of a saved page whose address is not a web address.
+    record = next(ArchiveIterator(BytesIO(gzip.decompress(member)), no_record_parse=True))
+    http = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+    return RawPage(record.rec_headers["WARC-Target-URI"], http.headers, record.raw_stream.read())
 
 
 def append(corpus: Corpus, member: bytes) -> Capture:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from corpus.database import EACH, each
 from corpus.folder import Corpus
 from corpus.item import item_id
 from corpus.sources import Source
@@ -64,7 +63,7 @@ class Collection:
 
     async def _walk(self, timeline: Timeline, cursor: str, until_known: bool) -> bool:
         """Whether it stopped because it had reached what is known."""
-        asked = set()
+        asked: set[str] = set()
         while cursor != _WALKED and self._room != 0:
             if len(asked) == MOST_PAGES:
                 self._report.warnings.append(f"{timeline.name}: the next crawl goes on after page {MOST_PAGES}")
@@ -90,7 +89,7 @@ class Collection:
         name = self._source.name
         wanted = (a for a in page.arrivals if self._source.covers(a.record.get("published_at")))
         arrivals = {item_id(name, *arrival.identity): arrival for arrival in wanted}
-        purged = self._corpus.db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(arrivals))
+        purged = self._corpus.store.purged(arrivals)
         new = [id_ for id_ in arrivals if id_ not in purged and not self._corpus.store.numbers([id_])]
         reached_known = bool(arrivals) and next(reversed(arrivals)) not in new
         too_many = [] if self._room is None else new[self._room :]

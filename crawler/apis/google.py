@@ -31,11 +31,15 @@ class GoogleSearch(Timeline):
         if not (key and key.isascii() and key.isprintable()):
             raise FetchError("postponed", f"set {KEY_VARIABLE} to a key for the Google Fact Check Tools API")
         since = self.api.source.since
-        age = max(1, (datetime.now(UTC).date() - since).days + 1) if since else None
-        parameters = {**self._search, "maxAgeDays": age, "pageSize": _PAGE_SIZE, "pageToken": cursor}
+        # A token holds only with the parameters that gave it, so a walk that goes on days later keeps its age.
+        age, _, token = (cursor or "").partition(":")
+        if since and not cursor:
+            age = str(max(1, (datetime.now(UTC).date() - since).days + 1))
+        parameters = {**self._search, "maxAgeDays": age or None, "pageSize": _PAGE_SIZE, "pageToken": token or None}
         try:
             reply = await self.api.get(self._endpoint, parameters, {"X-Goog-Api-Key": key})
         except FetchError as error:
             raise FetchError(error.outcome, _REFUSALS.get(error.status, error.detail), error.status) from None
         # With nothing to report, the reply is {}.
-        return Page.of(reply.get("claims", []), read_google_claim, reply.get("nextPageToken"))
+        onward = reply.get("nextPageToken")
+        return Page.of(reply.get("claims", []), read_google_claim, onward and f"{age}:{onward}")

@@ -13,6 +13,8 @@ from corpus.text import ascii_digits, fold, words
 _ABSENT = frozenset({"", "null", "none", "nan", "nat", "n/a", "#n/a", "na", "-", "\\n"})
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]0{1,2})?")
 _GROUPED = re.compile(r"-?\d{1,3}(?:[,. '\xa0\u202f]\d{2,3})*[,. '\xa0\u202f]\d{3}")
+_SCIENTIFIC = re.compile(r"\d(?:\.\d+)?[eE]\+?[01]?\d")
+_SHORT_YEAR = re.compile(r"(\d\d?[-/. ](?:(?P<month>\d\d?)|[^\d\s/.-]+)[-/. ])(?P<year>\d\d)(?![\d:])")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _SPLITS: dict[str, Split] = {
@@ -42,9 +44,9 @@ def value(cell: Any) -> str:
 
 def code(cell: Any) -> str:
     """An id or a class: 7, 7.0 and ७ are the same."""
+    if type(cell) is str and cell.isascii() and cell.isdigit():
+        return cell
     found = value(cell)
-    if found.isascii() and found.isalnum():
-        return found
     return ascii_digits(whole[1]) if (whole := _WHOLE.fullmatch(found)) else found
 
 
@@ -53,6 +55,8 @@ def count(found: str) -> int:
         return int(whole[1])
     if _GROUPED.fullmatch(found):
         return int(re.sub(r"[^\d-]", "", found))
+    if _SCIENTIFIC.fullmatch(found):
+        return round(float(found))
     raise ValueError
 
 
@@ -77,6 +81,10 @@ def moment(found: str, day_first: bool | None = None) -> str | None:
             return datetime.fromtimestamp(seconds, UTC).isoformat()
         if 30_000 < number < 60_000:
             return str(_SPREADSHEET_EPOCH + timedelta(days=number))
+    # Spreadsheets shorten years. 15-Mar-24 is plain, but 15/03/24 could also start with the year.
+    if (short := _SHORT_YEAR.match(found)) and (day_first is not None or not short["month"]):
+        year = int(short["year"])
+        found = f"{short[1]}{year + (2000 if year < 50 else 1900)}{found[short.end() :]}"
     return parse_time(found, day_first)
 
 

@@ -49,9 +49,9 @@ def _grid(
             taken.append(text)
         return text
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quote = '"' if quoted else None
     while True:
-        reader = csv.reader(iter(take, None), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
+        reader = csv.reader(iter(take, None), delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
         try:
             for cells in reader:
                 if len(taken) > 1 and any(cells[width:]):

@@ -14,9 +14,11 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _READ_WHOLE = 20_000_000  # characters; anything longer is streamed
 _DEEPEST = 200
 _LISTS = frozenset({
-    "data", "items", "item", "rows", "records", "results", "posts", "articles", "claims", "messages", "statuses",
+    "data", "items", "rows", "records", "results", "posts", "articles", "claims", "messages", "statuses",
     "tweets", "feed", "dataFeedElement",
 })  # fmt: skip
+# An object with one of these is a record, whatever lists it also holds.
+_OWN = frozenset({"text", "content", "body", "claim", "statement", "headline", "label", "rating"})
 
 
 class Document(NamedTuple):
@@ -42,7 +44,8 @@ def read_documents(file: File) -> Iterator[Document | Fault]:
                 values, envelope = _unwrapped(json.loads(opening))
             except (ValueError, RecursionError) as error:
                 raise ParakhError(f"{file.path} is not valid JSON: {_reason(error)}.") from None
-            yield from (_document(place, value, envelope) for place, value in enumerate(values, 1))
+            for place, value in enumerate(values, 1):
+                yield from _documents(place, value, envelope)
 
 
 def _one_on_each_line(opening: str, suffix: str) -> bool:
@@ -58,12 +61,12 @@ def _by_line(stream: IO[str], file: File) -> Iterator[Document | Fault]:
             continue
         try:
             # Files that were joined end to end have a byte-order mark at each seam.
-            values, envelope = _unwrapped(json.loads(text.lstrip("\ufeff")))
+            values, envelope = _unwrapped(json.loads(text.lstrip("\ufeff").rstrip(", \n")))
         except (ValueError, RecursionError) as error:
             yield Fault(line, f"it is not valid JSON: {getattr(error, 'msg', _reason(error))}")
         else:
             for value in values:
-                yield _document(line, value, envelope)
+                yield from _documents(line, value, envelope)
 
 
 def _streamed(stream: IO[str], file: File) -> Iterator[Document | Fault]:
@@ -77,16 +80,16 @@ def _streamed(stream: IO[str], file: File) -> Iterator[Document | Fault]:
                 f"{file.path} has no record, or one over the limit, in {LONGEST_ROW:,} characters. "
                 "Large JSON must be a list of records, or JSON Lines."
             )
-        return text.encode(errors="replace")
+        return text.encode(errors="surrogateescape")
 
-    envelope = {}
+    envelope: dict[str, Any] = {}
     events = _shallow(ijson.parse(SimpleNamespace(read=read), use_float=True, buf_size=4096), file)
     try:
         for prefix, event, value in events:
             if event == "start_array" and (not prefix or prefix in _LISTS):
                 for place, record in enumerate(ijson.items(events, f"{prefix}.item".lstrip(".")), 1):
                     since_record = 0
-                    yield _document(place, record, envelope)
+                    yield from _documents(place, record, envelope)
             elif event in ("string", "number") and "." not in prefix:
                 envelope[prefix] = value
     except ijson.JSONError as error:
@@ -102,15 +105,18 @@ def _shallow(events: Iterator[tuple[str, str, Any]], file: File) -> Iterator[tup
 
 
 def _unwrapped(value: Any) -> tuple[list[Any], dict[str, Any]]:
-    if isinstance(value, dict) and "text" not in value:
-        for key in sorted(_LISTS.intersection(value)):
+    if isinstance(value, dict) and (lists := _LISTS.intersection(value)) and _OWN.isdisjoint(map(str.lower, value)):
+        for key in sorted(lists):
             if isinstance(value[key], list) and all(isinstance(each, dict) for each in value[key][:1]):
                 return value[key], value
     return value if isinstance(value, list) else [value], {}
 
 
-def _document(line: int, value: Any, envelope: dict[str, Any]) -> Document | Fault:
-    return Document(line, value, envelope) if isinstance(value, dict) else Fault(line, "it is not a JSON object")
+def _documents(line: int, value: Any, envelope: dict[str, Any]) -> Iterator[Document | Fault]:
+    """A list that stands alone may hold the pages of an API's replies."""
+    records, envelope = _unwrapped(value) if isinstance(value, dict) and not envelope else ([value], envelope)
+    for record in records:
+        yield Document(line, record, envelope) if isinstance(record, dict) else Fault(line, "it is not a JSON object")
 
 
 def _reason(error: Exception) -> str:

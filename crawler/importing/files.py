@@ -1,4 +1,4 @@
-"""Opens what is imported: gzipped or not, in any encoding, and never past the limit on unpacked size."""
+"""Opens what is imported: gzipped or not, and never past the limit on unpacked size."""
 
 import gzip
 import io
@@ -7,19 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from json import detect_encoding
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
-
-import chardet
 
 from corpus.errors import ParakhError
 from corpus.settings.intake import ImportSettings
 
 GIGABYTE = 1_000_000_000
 LONGEST_ROW = 10_000_000  # characters
-_SAMPLE = 1_000_000  # bytes
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+BROKEN_TEXT = "it is not valid UTF-8; name the file's encoding, as in --encoding cp1252 for a CSV from Excel on Windows"
+_CHUNK = 1 << 20  # bytes
 
 
 class Fault(NamedTuple):
@@ -61,7 +60,7 @@ class File:
     def text(self) -> Iterator[IO[str]]:
         """Bytes that do not decode become lone surrogates, so that only their row fails."""
         with self.binary() as stream:
-            encoding = self.encoding or encoding_of(stream.read(_SAMPLE))
+            encoding = self.encoding or detect_encoding(stream.read(4))
             stream.seek(0)
             try:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape")
@@ -80,15 +79,10 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def encoding_of(sample: bytes) -> str:
-    found = chardet.detect(sample, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    return found["encoding"] or "utf-8"
-
-
-def bounded_lines(stream: IO[str], path: Path, longest: int = LONGEST_ROW) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
-        if len(line) > longest:
-            raise ParakhError(f"{path}, line {number}: longer than the limit of {longest:,} characters.")
+def bounded_lines(stream: IO[str], path: Path) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(stream.readline, LONGEST_ROW + 1), ""), 1):
+        if len(line) > LONGEST_ROW:
+            raise ParakhError(f"{path}, line {number}: longer than the limit of {LONGEST_ROW:,} characters.")
         yield line
 
 
@@ -124,7 +118,7 @@ class _Unpacking(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence == io.SEEK_END:
             # gzip would get there without counting.
-            while self.read(_SAMPLE):
+            while self.read(_CHUNK):
                 pass
             whence = io.SEEK_CUR
         return self._stream.seek(offset, whence)

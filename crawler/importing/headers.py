@@ -53,9 +53,10 @@ def named_rows(
             yield row
             continue
         line, cells = row
-        if not _filled(cells):
+        first = column_name(cells[0]) if cells else ""
+        if not (first or _filled(cells)):
             continue
-        if column_name(cells[0]) == names[0] and list(map(column_name, cells[:width])) == names[:width]:
+        if first == names[0] and list(map(column_name, cells[:width])) == names[:width]:
             continue
         if len(cells) > width and _filled(cells[width:]):
             yield Fault(line, f"it has {len(cells)} cells, and the header {width}; is a separator not quoted?")

@@ -1,16 +1,20 @@
 """Gives each row an id, so that no row overwrites another and no second import adds anything.
 
 Rows with the same `id` and text share a series of ids. A row takes the first that no earlier row of this command
-took, and whose stored item is not plainly another row.
+took, and whose stored item is not plainly another row. Without an `id`, another label makes it another row, unless
+most of its batch is already stored: then the file is a corrected copy.
 """
 
+import unicodedata
 from collections.abc import Sequence
+from itertools import count
 
 from corpus.item import Findings, item_id
 from corpus.store import Store
 from crawler.arrivals import Arrival
 
 Marks = tuple[object, ...]
+_BEFORE_LABELS = -2  # the rating and the label come last
 
 
 class Identities:
@@ -22,28 +26,39 @@ class Identities:
 
     def assign(self, arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
         """By id. Of arrivals that are one item, the last stands."""
-        firsts = [item_id(self._source, *arrival.identity) for arrival in arrivals]
-        stored = self._stored_marks(firsts)
-        assigned = {}
-        for id_, arrival in zip(firsts, arrivals, strict=True):
-            if not arrival.unique:
-                if id_ in stored or int(id_, 16) in self._taken:
-                    id_ = self._free(id_, _marks(arrival.record), stored)
-                self._taken.add(int(id_, 16))
-            assigned[id_] = arrival
-        return assigned
+        ids = [item_id(self._source, *map(_however_saved, arrival.identity)) for arrival in arrivals]
+        stored = self._stored_marks(ids)
+        read_before = 2 * sum(id_ in stored and int(id_, 16) not in self._taken for id_ in ids) > len(ids)
+        unmatched = []
+        for index, (first, arrival) in enumerate(zip(ids, arrivals, strict=True)):
+            if arrival.unique:
+                continue
+            if first not in stored and int(first, 16) not in self._taken:
+                self._taken.add(int(first, 16))
+            elif id_ := self._take(first, _marks(arrival.record), stored, may_be_new=not read_before):
+                ids[index] = id_
+            else:
+                unmatched.append(index)
+        # Only now, so that a correction takes no item from the row that matches it in full.
+        for index in unmatched:
+            marks = _marks(arrivals[index].record)[:_BEFORE_LABELS]
+            ids[index] = self._take(ids[index], marks, stored, may_be_new=True)
+        return dict(zip(ids, arrivals, strict=True))
 
-    def _free(self, first: str, marks: Marks, stored: dict[str, Marks]) -> str:
-        place = self._next_place.get((first, marks), 0)
-        while True:
+    def _take(self, first: str, marks: Marks, stored: dict[str, Marks], may_be_new: bool) -> str:
+        """The first id in a series that is free and fits, or an empty one if that would be new and may not be."""
+        for place in count(self._next_place.get((first, marks), 0)):
             id_ = item_id(self._source, first, str(place)) if place else first
-            if int(id_, 16) not in self._taken:
-                theirs = (self._stored_marks([id_]) if place else stored).get(id_, ())
-                if not any(a and b and a != b for a, b in zip(marks, theirs, strict=False)):
-                    break
-            place += 1
+            if int(id_, 16) in self._taken:
+                continue
+            theirs = (self._stored_marks([id_]) if place else stored).get(id_)
+            if not any(a and b and a != b for a, b in zip(marks, theirs or (), strict=False)):
+                break
         if place:
-            self._next_place[first, marks] = place + 1
+            self._next_place[first, marks] = place
+        if theirs is None and not may_be_new and not self._store.purged([id_]):
+            return ""
+        self._taken.add(int(id_, 16))
         return id_
 
     def _stored_marks(self, ids: Sequence[str]) -> dict[str, Marks]:
@@ -52,18 +67,19 @@ class Identities:
         return {id_: _marks(records[number].findings) for id_, number in numbers.items()}
 
 
+def _however_saved(text: str) -> str:
+    """Not `corpus.text.normalise`: that may improve, and ids must never change."""
+    return text if text.isascii() and text.isalnum() else " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def _marks(record: Findings) -> Marks:
     """What tells two rows with one text apart. Where they have an id, a difference is a correction instead."""
+    split = record.get("given_split")
     if "external_id" in record:
-        return (record.get("given_split"),)
+        return split, None, None
     if record["kind"] == "claim" and "url" in record:
-        return record.get("given_split"), record["url"]  # its fact-check's address does the work of an id
+        return split, record["url"], None, None  # its fact-check's address does the work of an id
     pictures = tuple(link.get("url") or link["sha256"] for link in record.get("picture_links", ()))
     # The label as it was written, so that mending --labels corrects the items.
     label = record.get("details", {}).get("label") or record.get("given_label")
-    return (
-        *map(record.get, ("given_split", "url", "title", "author")),
-        record.get("rating", "").lower(),
-        label,
-        pictures,
-    )
+    return split, *map(record.get, ("url", "title", "author")), pictures, record.get("rating", "").lower(), label

@@ -21,6 +21,7 @@ class Layout(Strict):
     """Patterns for its tables in a folder."""
     kind: Kind | None = None
     language: LanguageCode | None = None
+    encoding: str | None = None
     quoted: bool = True
     beside: str | None = None
     """A table in the same folder whose rows add columns to those with the same id."""

@@ -3,10 +3,11 @@
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
+from json import detect_encoding
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile
@@ -15,7 +16,7 @@ from corpus.errors import ParakhError
 from crawler.arrivals import Arrival, present
 from crawler.importing import cells
 from crawler.importing.documents import read_documents
-from crawler.importing.files import LONGEST_ROW, Fault, bounded_lines, encoding_of, files_under
+from crawler.importing.files import LONGEST_ROW, Fault, bounded_lines, files_under
 from crawler.importing.job import Job, Readings, Skip
 from crawler.importing.pictures import references
 from crawler.social.posts import MISSHAPEN, Json, describe
@@ -29,7 +30,7 @@ _WEIBO_FIELDS = (
 )
 _WEIBO_HEAD = re.compile(r"\d+(?:\|[^|]*){14}")
 
-Member = tuple[PurePosixPath, Callable[[], IO[bytes]]]
+Member = tuple[PurePosixPath, Callable[[], AbstractContextManager[IO[bytes]]]]
 
 
 def read_hemt(job: Job) -> Readings:
@@ -44,7 +45,7 @@ def read_hemt(job: Job) -> Readings:
                 content = stream.read(LONGEST_ROW + 1)
             if len(content) > LONGEST_ROW:
                 raise ValueError(f"larger than the limit of {LONGEST_ROW:,} bytes")
-            whole = cells.text(content.decode(job.file.encoding or encoding_of(content)))
+            whole = cells.text(content.decode(job.file.encoding or detect_encoding(content), "surrogateescape"))
         except (ValueError, RuntimeError, BadZipFile, zlib.error) as error:
             yield Fault(place, f"{path.name}: {error}")
             continue
@@ -62,7 +63,8 @@ def read_hemt(job: Job) -> Readings:
 
 def _members(job: Job) -> Iterator[Member]:
     if job.file.path.is_dir():
-        yield from ((PurePosixPath(p.as_posix()), partial(p.open, "rb")) for p in files_under(job.file.path))
+        for path in files_under(job.file.path):
+            yield PurePosixPath(path.as_posix()), replace(job.file, path=path).binary
         return
     with job.file.archive() as outer:
         # Zenodo's "Download all" is a zip of the four zips.
@@ -130,7 +132,9 @@ def read_fakenewsnet(job: Job) -> Readings:
             continue
         for arrival in arrivals:
             arrival.stories += (story.name,)
-        yield from ((place, reading) for reading in arrivals or [Skip("no post")])
+            yield place, arrival
+        if not arrivals:
+            yield place, Skip("no post")
 
 
 def _records(job: Job, path: Path) -> Iterator[Json]:

@@ -1,7 +1,9 @@
 """What an import did. Every row is added, updated, unchanged, purged, skipped or bad."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 MOST_LISTED = 1000
@@ -21,6 +23,8 @@ class FileReport:
     format: str
     columns: dict[str, str] = field(default_factory=dict)
     """The column from which each field was read."""
+    unread: list[str] = field(default_factory=list)
+    """The other columns."""
     rows: int = 0
     added: int = 0
     updated: int = 0
@@ -42,10 +46,19 @@ class FileReport:
     def refuse(self, line: int, message: str) -> None:
         self.bad += 1
         if len(self.problems) < MOST_LISTED:
-            self.problems.append(Problem(line, message))
+            self.problems.append(Problem(line, _printable(message)))
 
     def warn(self, topic: str, line: int, message: str) -> None:
-        self.warnings.setdefault(topic, Problem(line, message, 0)).rows += 1
+        self.warnings.setdefault(topic, Problem(line, _printable(message), 0)).rows += 1
+
+    def name_columns(self, read: dict[str, str], present: Iterable[str]) -> None:
+        self.columns = read
+        self.unread = [_printable(name) for name in islice(present, MOST_LISTED) if name and name not in read.values()]
+
+
+def _printable(text: str) -> str:
+    """What is quoted from a file may hold bytes that did not decode."""
+    return text.encode(errors="replace").decode()
 
 
 @dataclass

@@ -1,7 +1,10 @@
 """An import from start to end: look at every file first, then store their rows in batches."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,10 +17,11 @@ from corpus.steps import digest
 from corpus.verdicts import label_of, read_verdict
 from crawler.arrivals import Arrival, admit
 from crawler.importing.exports import read_export
-from crawler.importing.files import Fault, File
+from crawler.importing.files import BROKEN_TEXT, Fault, File
 from crawler.importing.formats import files_of, format_names, recognise
 from crawler.importing.identity import Identities
 from crawler.importing.job import Job, Readings, Skip
+from crawler.importing.kinds import default_kind, turn_into_posts
 from crawler.importing.layouts import PLAIN, layouts, require_fields
 from crawler.importing.options import ImportOptions
 from crawler.importing.papers import read_fakenewsnet, read_hemt, read_weibo
@@ -26,7 +30,7 @@ from crawler.importing.rows import Table
 from crawler.importing.saved_pages import read_html, read_warc
 
 PREVIEW_ROWS = 5
-_BATCH_ROWS = 20_000
+_BATCH_ROWS = 50_000  # each commit rewrites much of the index of ids
 _BATCH_BYTES = 20_000_000
 _OPENING_ROWS = 100
 _READERS: dict[str, Callable[[Job], Readings]] = {
@@ -41,13 +45,37 @@ _READERS: dict[str, Callable[[Job], Readings]] = {
 def import_files(corpus: Corpus, paths: Sequence[Path], options: ImportOptions, progress: Progress) -> ImportReport:
     jobs = list(_jobs(corpus, paths, options))
     readings = list(map(_readings, jobs))
-    _choose_kind([table for table in readings if isinstance(table, Table) and not table.kind])
+    undecided = [table for table in readings if isinstance(table, Table) and not table.kind]
+    kind = default_kind(corpus.store, options.source, undecided)
+    for table in undecided:
+        table.default_kind = kind
     run = _Run(corpus, options, progress)
-    for job, reading in zip(jobs, readings, strict=True):
-        run.take(job, reading)
+    with _collecting_seldom():
+        for job, reading in zip(jobs, readings, strict=True):
+            run.take(job, reading)
     report = ImportReport(options.source, options.dry_run, [job.report for job in jobs])
     report.notes += run.notes(report)
+    if (
+        undecided
+        and kind == "post"
+        and not options.dry_run
+        and (turned := turn_into_posts(corpus.store, options.source))
+    ):
+        report.notes.append(
+            f"{turned:,} earlier rows of this source are now posts too, so that kind does not tell length."
+        )
     return report
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A batch is a great many small objects, which the garbage collector would search again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _jobs(corpus: Corpus, paths: Sequence[Path], options: ImportOptions) -> Iterator[Job]:
@@ -62,6 +90,8 @@ def _jobs(corpus: Corpus, paths: Sequence[Path], options: ImportOptions) -> Iter
             report = FileReport(str(path), options.format or recognise(file))
             if options.columns and not options.format and report.format not in ("warc", "html"):
                 report.format = PLAIN  # the curator means to say what each column is
+            if not file.encoding and report.format in layouts():
+                file = replace(file, encoding=layouts()[report.format].encoding)
             yield Job(file, options, corpus.settings, report, named if named.is_dir() else named.parent, split)
 
 
@@ -70,13 +100,6 @@ def _readings(job: Job) -> Table | Readings:
     if name in layouts() and not job.file.path.is_dir():
         return Table(job, layouts()[name])
     return _READERS.get(name, read_export)(job)
-
-
-def _choose_kind(tables: list[Table]) -> None:
-    """One kind for all, so that it says nothing about a row's length or label."""
-    articles = all(table.holds_articles() for table in tables)
-    for table in tables:
-        table.kind = "article" if articles else "post"
 
 
 class _Run:
@@ -107,6 +130,7 @@ class _Run:
             report.purged += intake.purged
             self._done += len(batch)
             self._progress("import", self._done, None)
+            del batch, arrivals  # before the next is read
 
     def _identities_for(self, batch: list[Arrival]) -> Identities:
         """Rows that recur in another file stay items of their own, unless that file is a copy."""
@@ -131,8 +155,8 @@ class _Run:
             else:
                 try:
                     size = len(orjson.dumps(reading.record))
-                except TypeError:
-                    report.refuse(line, "it holds broken characters or numbers; if it is not UTF-8, give --encoding")
+                except TypeError as error:
+                    report.refuse(line, BROKEN_TEXT if "UTF-8" in str(error) else f"it cannot be stored: {error}")
                     continue
                 self._complete(job, line, reading)
                 if reading.pictures or reading.page:

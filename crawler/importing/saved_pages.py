@@ -46,7 +46,7 @@ def _warc_page(job: Job, place: int, record: ArcWarcRecord) -> tuple[int, Arriva
     if not url or "html" not in (RawPage(url, headers, b"").content_type or "html").lower():
         return place, Skip("not a web page")
     page = RawPage(url, headers, record.content_stream().read(_most_bytes(job) + 1))
-    if not record.raw_stream.read(1) and getattr(record.raw_stream, "limit", 0):
+    if not record.raw_stream.read(1) and record.raw_stream.tell() < (record.length or 0):
         return Fault(place, "the file ends in the middle of this page")
     return _arrival(job, place, page)
 

@@ -1,6 +1,7 @@
 """Any table as rows: CSV, TSV, JSON, JSON Lines, xlsx, Parquet and Arrow."""
 
 import json
+import re
 import warnings
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
@@ -15,6 +16,7 @@ from crawler.importing.headers import HEADER_WITHIN, Row, Rows, column_name, fin
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".arrow", *JSON_SUFFIXES)
 _NOT_READ = (".xls", ".ods", ".numbers", ".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".pdf", ".docx")
+_UNDECODED = re.compile(r"[\ud800-\udfff]")
 _ARROW_BATCH = 256  # rows, each of which may hold pictures
 
 
@@ -23,6 +25,8 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Iterator[tuple[int
     for row in read_rows(File(path), expected):
         if isinstance(row, Fault):
             raise ParakhError(f"{path}, line {row.line}: {row.message}.")
+        if _UNDECODED.search("".join(cell for cell in row[1].values() if isinstance(cell, str))):
+            raise ParakhError(f"{path}, line {row[0]}: it is not valid UTF-8. Save the file as UTF-8.")
         yield row
 
 

@@ -15,6 +15,7 @@ _FORMATS = (
     "meta-content-library, telegram, mastodon, bluesky, google-factcheck, claimreview, warc or html"
 )
 _PROBLEMS_SHOWN = 50
+_COLUMNS_SHOWN = 40
 _PREVIEW_WIDTH = 100
 
 
@@ -33,7 +34,7 @@ def import_(
     language: Annotated[str | None, typer.Option(metavar="CODE", help="For rows that state none.")] = None,
     keep_splits: Annotated[bool, typer.Option("--keep-splits", help="Keep the official splits.")] = False,
     day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 reads.")] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="By default, it is detected.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Unless it is Unicode.")] = None,
     picture_folder: Annotated[Path | None, typer.Option(metavar="DIR", help="Also look for pictures here.")] = None,
     fetch_pictures: Annotated[
         bool | None, typer.Option(help="Fetch pictures that are addresses. By default, only for plain tables.")
@@ -94,8 +95,14 @@ def _render(result: ImportReport) -> None:
 def _render_file(file: FileReport) -> None:
     say(f"{file.path}, read as {file.format}")
     columns = ", ".join(field if field == name else f"{field} from '{name}'" for field, name in file.columns.items())
-    facts = {"columns": columns, "kinds": counted(file.kinds), "labels": counted(file.labels)}
-    for name, fact in {**facts, "skipped": counted(file.skipped)}.items():
+    facts = {
+        "columns": columns,
+        "not read": ", ".join(name[:30] for name in file.unread[:_COLUMNS_SHOWN]),
+        "kinds": counted(file.kinds),
+        "labels": counted(file.labels),
+        "skipped": counted(file.skipped),
+    }
+    for name, fact in facts.items():
         if fact:
             say(f"  {name}: {fact}")
     for problem in file.problems[:_PROBLEMS_SHOWN]:
