@@ -37,7 +37,9 @@ def text(cell: Any) -> str:
 
 
 def value(cell: Any) -> str:
-    """Text, without the words that stand for an empty cell."""
+    """Text, without the words that stand for an empty cell. An object's fields are columns of their own."""
+    if type(cell) is not str and isinstance(cell, dict | list):
+        return "" if isinstance(cell, dict) else ", ".join(each for each in cell if isinstance(each, str))
     found = text(cell)
     return "" if len(found) < 5 and found.lower() in _ABSENT else found
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
+from corpus.errors import ParakhError
 from crawler.importing.files import LONGEST_ROW, Fault, File, bounded_lines
 from crawler.importing.headers import HEADER_WITHIN, Rows, find_header, named_rows
 
@@ -19,6 +20,8 @@ def read_delimited(file: File, expected: Collection[str], quoted: bool) -> Rows:
         lines = bounded_lines(stream, file.path)
         if not (opening := list(islice(lines, HEADER_WITHIN))):
             return
+        if opening[0].startswith(("PK\x03\x04", "PAR1\x15")):
+            raise ParakhError(f"{file.path} is not text. If it is a workbook or Parquet, name it .xlsx or .parquet.")
         # The header alone is sniffed: the punctuation of the texts below it misleads any sniffer.
         candidates = [line[:_LONGEST_HEADER] for line in opening]
         separators = list(map(_separator, candidates))

@@ -30,8 +30,10 @@ def recognised(cells: Iterable[object], expected: Collection[str]) -> int:
 def find_header(opening: Sequence[Sequence[object]], expected: Collection[str]) -> int:
     """The index of the row with the most expected names; failing that, of the first that is more than a title."""
 
-    def likeness(index: int) -> tuple[int, int]:
-        return recognised(opening[index], expected), min(2, sum(map(bool, map(column_name, opening[index]))))
+    def likeness(index: int) -> tuple[int, int, bool]:
+        named = sum(map(bool, map(column_name, opening[index])))
+        has_row_below = any(map(_filled, opening[index + 1 : index + 2]))
+        return recognised(opening[index], expected), min(2, named), has_row_below
 
     return max(range(len(opening)), key=likeness)
 
@@ -59,7 +61,9 @@ def named_rows(
         if first == names[0] and list(map(column_name, cells[:width])) == names[:width]:
             continue
         if len(cells) > width and _filled(cells[width:]):
-            yield Fault(line, f"it has {len(cells)} cells, and the header {width}; is a separator not quoted?")
+            yield Fault(
+                line, f"it has {len(cells)} cells, and the header {width}; a text with a separator needs quotes"
+            )
         else:
             yield line, dict(zip(names, cells, strict=False))
 

@@ -1,7 +1,7 @@
 """One row of a table as a record. A cell that cannot be read is left out, with a warning."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -46,6 +46,9 @@ class RowReader:
             columns.pop("split", None)
         self._job.report.name_columns(columns, names)
         self._verbatim = [(_VERBATIM[field], name) for field, name in columns.items() if field in _VERBATIM]
+        self._other_texts = list(self._layout.columns.get("other_text", ()))
+        if "title" in columns and "rating" not in columns:  # a fact-checker's headline is no claim
+            self._other_texts.append(columns["title"])
         self._social = [(field, name) for field, name in columns.items() if field in _SOCIAL]
         self._readers = [(_READERS[field], name) for field, name in columns.items() if field in _READERS]
 
@@ -55,7 +58,7 @@ class RowReader:
     def read(self, line: int, row: Row, kind: Kind | None) -> Arrival:
         """A ValueError says why the row is no item."""
         columns, external_id = self.columns, self.external_id(row)
-        text = cells.text(row.get(columns["text"])) or next(self._other_texts(row), "")
+        text = self.text(row)
         if not text and not ("images" in columns and any(references(row.get(columns["images"])))):
             raise ValueError(f"its '{columns['text']}' is empty")
         record: Findings = {"kind": kind, "text": text, **self._from_name}
@@ -73,8 +76,11 @@ class RowReader:
             self._read_social(line, arrival, row)
         return arrival
 
-    def _other_texts(self, row: Row) -> Iterator[str]:
-        return filter(None, (cells.value(row.get(name)) for name in self._layout.columns.get("other_text", ())))
+    def text(self, row: Row) -> str:
+        """A row that has only a headline is that headline."""
+        return cells.text(row.get(self.columns["text"])) or next(
+            filter(None, (cells.value(row.get(name)) for name in self._other_texts)), ""
+        )
 
     def _read_label(self, line: int, arrival: Arrival, cell: Any) -> None:
         label = written(cell)

@@ -1,6 +1,8 @@
 """A table as a whole: its columns, its kind and the order of its dates."""
 
 import re
+import shlex
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -51,13 +53,13 @@ class Table:
     def holds_articles(self) -> bool:
         """Whether no text would be dropped as too short for an article."""
         least = self._job.settings.clean.min_article_words
-        texts = (row[1].get(self._columns["text"]) for row in self._rows() if not isinstance(row, Fault))
-        # The opening nearly always decides, and saves splitting the rest.
-        return all(
-            len(words(text[: 20 * least])) >= least or len(words(text)) >= least
-            for text in texts
-            if isinstance(text, str) and text.strip()
-        )
+        for row in self._rows():
+            with suppress(ValueError):
+                text = "" if isinstance(row, Fault) else self._reader.text(row[1])
+                # The opening nearly always decides, and saves splitting the rest.
+                if text and len(words(text[: 20 * least])) < least and len(words(text)) < least:
+                    return False
+        return True
 
     def __iter__(self) -> Readings:
         for row in self._rows():
@@ -109,16 +111,28 @@ class Table:
             if spelling(name) not in map(spelling, self._names):
                 raise ParakhError(f"{path} has no column '{name}'. Its columns are {names}.")
         if "text" not in self._columns:
-            raise ParakhError(f"{path} has no column that looks like the text. Name one of {names} with --text.")
+            raise ParakhError(
+                f"{path} has no column that looks like the text. Name one of {names} with --text, "
+                "or add a header row if it has none."
+            )
         if options.labels and "label" not in self._columns:
             raise ParakhError(f"{path} has no column that looks like a label. Name one of {names} with --label.")
         if options.label_all and (column := self._columns.get("label")):
             raise ParakhError(f"{path} has labels in '{column}'. To use --label-all instead, add --column label=")
-        if column := self._columns.get("label"):
-            try:
-                self._reader.labels.require_plain([written(row.get(column)) for row in sample], column)
-            except ValueError as error:
-                raise ParakhError(f"{path}: {error}") from None
+        self._check_labels(sample)
+
+    def _check_labels(self, sample: list[Row]) -> None:
+        if not (column := self._columns.get("label") or self._columns.get("rating")):
+            return
+        labels, flag = [written(row.get(column)) for row in sample], ""
+        if "label" not in self._columns:
+            if not set(filter(None, labels)) <= {"0", "1"} - self._job.settings.ratings.keys():
+                return
+            flag = f", and add --label {shlex.quote(column)}"
+        try:
+            self._reader.labels.require_plain(labels, column)
+        except ValueError as error:
+            raise ParakhError(f"{self._job.file.path}: {error}{flag}") from None
 
     def _date_order(self) -> bool | None:
         """Whether 01/02/2024 has the day first, if the first dates that can be read only one way agree."""

@@ -30,9 +30,10 @@ def read_warc(job: Job) -> Readings:
             for place, record in enumerate(ArchiveIterator(stream), 1):
                 yield _warc_page(job, place, record)
         except ArchiveLoadFailed:
-            if not place:
-                raise ParakhError(f"{job.file.path} is not a WARC file.") from None
-            yield Fault(place + 1, "it is not a WARC record, so the rest of the file cannot be read")
+            if place:
+                yield Fault(place + 1, "it is not a WARC record, so the rest of the file cannot be read")
+    if not place:
+        raise ParakhError(f"{job.file.path} is not a WARC file.")
 
 
 def _warc_page(job: Job, place: int, record: ArcWarcRecord) -> tuple[int, Arrival | Skip] | Fault:

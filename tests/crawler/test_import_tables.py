@@ -219,6 +219,44 @@ def test_a_stray_number_among_words_fails_alone(workspace, save):
     assert "--labels 0=fake,1=real" in file.problems[0].message
 
 
+def test_a_row_with_only_a_headline_or_an_odd_cell_is_kept(workspace, save):
+    rows = [
+        {"title": "Only a headline here", "text": "", "authors": ["Asha", "Ravi"], "date": {"of": "no use"}},
+        {"title": "A story", "text": prose(1)},
+    ]
+    workspace.import_files(save("a.json", json.dumps(rows)), source="s")
+    assert [given(workspace, field)[0] for field in ("text", "author", "kind")] == [
+        "Only a headline here",
+        "Asha, Ravi",
+        "post",
+    ]
+
+
+def test_a_huge_cell_is_read_whole(workspace, save):
+    text = "शब्द,\n" * 100_000 + "अंत"
+    workspace.import_files(save("a.csv", delimited([["text"], [text], ["the next row"]])), source="s")
+    assert given(workspace, "text") == [text, "the next row"]
+
+
+def test_long_ids_joiners_and_indian_times_come_through(workspace, save):
+    rows = [
+        {"id": 2**63 + 1, "text": "ఆన్\u200cలైన్", "date": "2024/3/15 10:00:00"},
+        {"id": 2**63 + 2, "text": "दुसर्\u200dया", "date": "15 March 2024 10:00 IST"},
+    ]
+    workspace.import_files(save("a.json", json.dumps(rows)), source="s")
+    assert column(workspace, "external_id") == ["9223372036854775809", "9223372036854775810"]
+    assert column(workspace, "text") == [row["text"] for row in rows]
+    assert column(workspace, "published_at") == ["2024-03-15T10:00:00", "2024-03-15T10:00:00+05:30"]
+
+
+def test_pictures_outlive_the_folder_they_came_from(workspace, save):
+    picture = save("img/p.jpg", encoded(drawing(1)))
+    workspace.import_files(save("a.csv", "text,image\nthree whole words,img/p.jpg\n"), source="s")
+    picture.unlink()
+    workspace.curate(only=["images"])
+    assert column(workspace, "images")[0][0]["width"] == 320
+
+
 def test_kind_does_not_tell_length_across_imports(workspace, save):
     long = save("long.csv", delimited([["text", "label"], [prose(1), "TRUE"], [prose(2), "real"]]))
     workspace.import_files(long, source="s")
@@ -264,6 +302,10 @@ def test_numbers_as_labels_are_asked_about_before_anything_is_stored(workspace, 
         ("a.csv", "text\na\n", {"source": "../up"}, "'source'"),
         ("a.csv", "text\na\n", {"encoding": "klingon"}, "no encoding"),
         ("a.csv", "", {}, "no rows"),
+        ("a.warc", "", {}, "not a WARC file"),
+        ("a.csv", workbook(), {}, "name it .xlsx"),
+        ("a.csv", "मार्च,आशा\n\nक्रम,खबर,लेबल\n1,क,असली\n", {}, "Name one of 'क्रम', 'खबर', 'लेबल'"),
+        ("a.csv", "claim,verdict\na,0\nb,1\n", {}, "--labels 0=fake,1=real .* add --label verdict"),
         ("a.csv.gz", gzip.compress(b"text\na\n")[:-6], {}, "cut short"),
         ("a.csv.gz", gzip.compress(b"x" * 11_000_000), {}, "line 1: longer than the limit"),
         ("a.json", '[{"text": "a"},', {}, "not valid JSON"),
