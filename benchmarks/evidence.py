@@ -11,6 +11,7 @@ import gzip
 import json
 import time
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +21,7 @@ from corpus.folder import Corpus
 from corpus.item import Item
 from corpus.runner import Runner
 from curation.clean import plain_text
+from curation.wording import loose_words
 from parakh import Workspace
 from parakh.pipeline import curate
 
@@ -56,12 +58,15 @@ def search_quality(posts: list[Item], claims: list[str]) -> dict[str, float]:
     found = [[match["claim"] for match in post.evidence] for post in posts]
     pairs = list(zip(map(plain_text, claims), found, strict=True))
     firm = [claim == listed[0] for (claim, listed), post in zip(pairs, posts, strict=True) if post.label]
+    # The other claims include some of these posts word for word, from a fact-checker's edition in their language.
+    verbatim = [loose_words(post.text) == loose_words(post.evidence[0]["claim"]) for post in posts if post.label]
     return {
         "posts": len(posts),
         "first": round(sum(listed[:1] == [claim] for claim, listed in pairs) / len(posts), 3),
         "top ten": round(sum(claim in listed for claim, listed in pairs) / len(posts), 3),
         "labelled": round(len(firm) / len(posts), 3),
         "by the right claim": round(sum(firm) / max(len(firm), 1), 3),
+        "or by their own words": round(sum(map(max, firm, verbatim)) / max(len(firm), 1), 3),
     }
 
 
@@ -72,6 +77,8 @@ def debunks(data: Path) -> dict[str, list[dict[str, Any]]]:
     return {
         "Vishvas News": articles(vishvas(data), "title", "conclusion"),
         "Hindi": articles(json_lines(data / "factcheck_tables/hindi_factchecks.jsonl.gz")[::8], "title", "summary"),
+        # The hardest case: the headline is the claim itself, word for word.
+        "under the claim": articles([row for row in vishvas(data) if row["conclusion"]], "claim", "conclusion"),
         "headlines alone": articles(reviews(data)[::4], "review_title", "review_title"),
     }
 
@@ -93,7 +100,8 @@ def main() -> None:
     claims = [*others, *(row["claim"] for row in vishvas(data))]
     articles = iter(curated(arguments.preset, claims, [article for listed in sets.values() for article in listed]))
     for name, listed in sets.items():
-        print(f"{name}: {sum(next(articles).label == 'fake' for _ in listed)} of {len(listed)} debunks labelled fake")
+        labels = [article.label for article in islice(articles, len(listed)) if not article.reason]
+        print(f"{name}: {labels.count('fake')} of {len(labels)} debunks in our languages are labelled fake")
 
 
 if __name__ == "__main__":

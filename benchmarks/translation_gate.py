@@ -9,6 +9,7 @@ import argparse
 import random
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,8 @@ from benchmarks.language import json_lines
 from corpus.models import presets
 from corpus.settings.models import GateSettings
 from corpus.text import normalise
-from curation.neural.calibration import calibration
-from curation.neural.embedder import Embedder, load_embedder
+from curation.neural.calibration import Calibration, calibration
+from curation.neural.embedder import load_embedder
 from curation.translation import gate
 
 LANGUAGES = ("hi", "mr", "gu", "te")
@@ -41,7 +42,7 @@ def cases(rows: list[Row], language: str) -> Iterator[tuple[str, gate.Translatio
         half = len(pieces) // 2
         made = {
             "sound": english,
-            "half": " ".join(pieces[:half]),
+            "half": " ".join(pieces[-half:] if place % 2 else pieces[:half]),
             "loop": " ".join(pieces[: half + 1] + pieces[max(half - 2, 0) : half + 1] * 3),
             "unrelated": rows[(place + len(rows) // 2) % len(rows)]["en"],
             "script": row["te" if language == "gu" else "gu"],
@@ -53,9 +54,16 @@ def cases(rows: list[Row], language: str) -> Iterator[tuple[str, gate.Translatio
         for kind, text in made.items():
             if kind == "sound" or text != english:
                 yield kind, gate.Translation(language, row[language], text)
+    for _, group in groupby(rows, key=lambda row: row["doc_id"]):
+        source, english = map("\n".join, zip(*((row[language], row["en"]) for row in group), strict=True))
+        yield "sound document", gate.Translation(language, source, english)
 
 
-def review_reasons(checkpoint: str, embed: Embedder, translations: list[gate.Translation]) -> list[list[str]]:
+def meaning_scores(checkpoint: str, translations: list[gate.Translation]) -> list[dict[str, float]]:
+    return gate.meaning_scores(load_embedder(checkpoint, 1), translations, calibration(checkpoint))
+
+
+def review_reasons(checkpoint: str, translations: list[gate.Translation]) -> list[list[str]]:
     """As the step does, but what the other checks have already caught is not embedded."""
     measured = list(map(gate.measure, translations))
 
@@ -64,38 +72,40 @@ def review_reasons(checkpoint: str, embed: Embedder, translations: list[gate.Tra
         return [gate.reasons(found, one.language, GateSettings(), calibration(checkpoint)) for found, one in pairs]
 
     passed = [place for place, reasons in enumerate(decided()) if not reasons]
-    for place, scores in zip(passed, gate.meaning_scores(embed, [translations[p] for p in passed]), strict=True):
+    for place, scores in zip(passed, meaning_scores(checkpoint, [translations[p] for p in passed]), strict=True):
         measured[place]["scores"] |= scores
     return decided()
 
 
 def review_rates(checkpoint: str, rows: list[Row], language: str) -> dict[str, float]:
     kinds, translations = zip(*cases(rows, language), strict=True)
-    reasons = review_reasons(checkpoint, load_embedder(checkpoint, 1), list(translations))
+    reasons = review_reasons(checkpoint, list(translations))
     caught = Counter(kind for kind, found in zip(kinds, reasons, strict=True) if found)
     return {kind: round(caught[kind] / count, 3) for kind, count in sorted(Counter(kinds).items())}
 
 
 def calibrate(checkpoint: str, rows: list[Row], language: str) -> float:
-    """Halfway between sound and unrelated pairs, within 0.5% of the sound ones, but above 85% of the unrelated."""
+    """Between sound and unrelated pairs that pass the other checks. Where they overlap, it holds 1.5% of the sound."""
     agreement = {}
     for wanted in ("sound", "unrelated"):
         translations = [one for kind, one in cases(rows, language) if kind == wanted]
-        scores = gate.meaning_scores(load_embedder(checkpoint, 1), translations)
-        agreement[wanted] = [score["agreement"] for score in scores]
-    low, high = np.quantile(agreement["sound"], 0.005), np.quantile(agreement["unrelated"], 0.99)
-    return round(float(max(min(low, (low + high) / 2), np.quantile(agreement["unrelated"], 0.85))), 2)
+        passed = [
+            one for one in translations if not gate.reasons(gate.measure(one), language, GateSettings(), Calibration())
+        ]
+        agreement[wanted] = [score["agreement"] for score in meaning_scores(checkpoint, passed)]
+    low, high = np.quantile(agreement["sound"], [0.005, 0.015])
+    needed = np.quantile(agreement["unrelated"], 0.98)
+    return round(float((needed + low) / 2 if needed < low else min(needed, high)), 2)
 
 
 def against_people(checkpoint: str, data: Path, name: str, column: str, language: str, count: int) -> str:
     """These are translations out of English. The gate compares the two sides, whichever came first."""
     rows = [row for row in json_lines(data / f"mt_quality/{name}.jsonl.gz") if row["language"] == language]
     rows = random.Random(1).sample(rows, count)
-    embed = load_embedder(checkpoint, 1)
     translations = [gate.Translation(language, normalise(row["mt"]), normalise(row["src"])) for row in rows]
     human = np.array([float(row[column]) for row in rows])
-    held = np.array([bool(reasons) for reasons in review_reasons(checkpoint, embed, translations)])
-    correlation = spearmanr(human, [score["agreement"] for score in gate.meaning_scores(embed, translations)])[0]
+    held = np.array([bool(reasons) for reasons in review_reasons(checkpoint, translations)])
+    correlation = spearmanr(human, [score["agreement"] for score in meaning_scores(checkpoint, translations)])[0]
     means = f"mean human score {human[held].mean():.2f} reviewed, {human[~held].mean():.2f} accepted"
     return f"{name} {language}: Spearman {correlation:.2f}; {held.mean():.1%} reviewed; {means}"
 
@@ -107,10 +117,11 @@ def main() -> None:
     parser.add_argument("--calibrate", action="store_true", help="work on the development part")
     arguments = parser.parse_args()
     checkpoint = presets()[arguments.preset].embedder
-    rows = ntrex(arguments.data, held_out=not arguments.calibrate)[::2]
+    rows = ntrex(arguments.data, held_out=not arguments.calibrate)
     for language in LANGUAGES:
         if arguments.calibrate:
-            print(language, "min_agreement", calibrate(checkpoint, rows, language))
+            calibration(checkpoint).min_agreement[language] = calibrate(checkpoint, rows, language)
+            print(language, "min_agreement", calibration(checkpoint).min_agreement[language])
         print(language, len(rows), review_rates(checkpoint, rows, language), flush=True)
     if not arguments.calibrate:
         for language in LANGUAGES:

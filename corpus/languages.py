@@ -59,6 +59,8 @@ class Vocabulary(Strict):
     """Words with which a text reports a claim, and does not make it."""
     case_endings: WordList = []
     """What may be joined to the name of a place."""
+    topics: dict[str, WordList] = {}
+    """Words that point to a topic, under its name."""
     numbers: dict[int, WordList] = {}
     """Spellings of each number, its ordinal and its fraction."""
     scales: dict[int, WordList] = {}

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
@@ -91,9 +92,9 @@ def loading(checkpoint: str) -> Iterator[None]:
         import huggingface_hub.utils as hub
         from huggingface_hub import errors
 
-        hub.logging.set_verbosity(hub.logging.ERROR)
+        hub.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-        with hub.disable_progress_bars():  # type: ignore[attr-defined]
+        with hub.disable_progress_bars(), warnings.catch_warnings(action="ignore"):  # type: ignore[attr-defined]
             yield
     except ImportError as error:
         raise ModelUnavailableError(f"{name} needs {error.name}: run `pip install 'parakh[models]'`") from error

@@ -24,6 +24,8 @@ _UNHEARD = regex.compile(r"(?<=[^aeiou])h|a")
 _NASAL = regex.compile("m(?=[pb])")
 _REPEAT = regex.compile(r"(\D)\1+")
 _VOWELS = str.maketrans("", "", "aeiouyh")
+_TO_DEVANAGARI = {code: 0x900 + code % 0x80 for code in range(0x980, 0xD80)}
+_SOUTHERN_VOWELS = str.maketrans("ऎऒॆॊ", "एओेो", "\u200c")
 
 
 @lru_cache(maxsize=200_000)
@@ -40,6 +42,11 @@ def sound(word: str) -> str:
 def consonants(word: str) -> str:
     """What survives of a name or a loan word in another script."""
     return _REPEAT.sub(r"\1", sound(word).translate(_VOWELS))
+
+
+def as_devanagari(text: str) -> str:
+    """Unicode lays the Indic scripts out alike, so a letter's place in its block is its place in Devanagari's."""
+    return text.translate(_TO_DEVANAGARI).translate(_SOUTHERN_VOWELS)
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Sequence
 from functools import cache
 from io import BytesIO
 from itertools import groupby
@@ -13,7 +14,8 @@ from corpus.text import normalise, words
 _SIDE_RANGE = (800, 2000)
 _LEAST_CONFIDENCE = 60
 _LEAST_LETTERS = 4
-_TIMEOUT = 120
+_PAGES_A_CALL = 16
+_TIMEOUT = 600
 
 
 @cache
@@ -33,22 +35,32 @@ def languages_for(language: str | None) -> str:
     return "+".join(code for code in wanted if code in installed_languages())
 
 
-def picture_text(content: bytes, languages: str) -> str | None:
+def picture_texts(files: Sequence[bytes], languages: str) -> list[str | None]:
     """The lines that Tesseract is sure of. It finds stray letters in any photo, and those are left out."""
+    lines: list[list[str]] = [[] for _ in files]
+    for start in range(0, len(files) if languages else 0, _PAGES_A_CALL):
+        pages = _as_pages(files[start : start + _PAGES_A_CALL])
+        table = _tesseract(pages, "stdin", "stdout", "-l", languages, "-c", "tessedit_create_tsv=1")
+        cells = [row for line in table.split("\n")[1:] if len(row := line.split("\t")) == 12 and row[11].strip()]
+        for (page, *_), group in groupby(cells, key=lambda row: row[1:5]):
+            confidences, pieces = zip(*((float(row[10]), row[11]) for row in group), strict=True)
+            line = " ".join(pieces)
+            if sum(confidences) / len(pieces) >= _LEAST_CONFIDENCE and len("".join(words(line))) >= _LEAST_LETTERS:
+                lines[start + int(page) - 1].append(line)
+    return [normalise("\n".join(found)) or None for found in lines]
+
+
+def _as_pages(files: Sequence[bytes]) -> bytes:
+    """One TIFF for many pictures: Tesseract takes longer to start than to read one."""
     from PIL import Image, ImageOps
 
-    grey = Image.open(BytesIO(content)).convert("L")
-    side = min(max(*grey.size, _SIDE_RANGE[0]), _SIDE_RANGE[1])
-    ImageOps.scale(grey, side / max(grey.size)).save(file := BytesIO(), "PPM")
-    table = _tesseract(file.getvalue(), "stdin", "stdout", "-l", languages, "-c", "tessedit_create_tsv=1")
-    cells = [row for line in table.split("\n")[1:] if len(row := line.split("\t")) == 12 and row[11].strip()]
-    lines = []
-    for _, group in groupby(cells, key=lambda row: row[1:5]):
-        confidences, pieces = zip(*((float(row[10]), row[11]) for row in group), strict=True)
-        line = " ".join(pieces)
-        if sum(confidences) / len(pieces) >= _LEAST_CONFIDENCE and len("".join(words(line))) >= _LEAST_LETTERS:
-            lines.append(line)
-    return normalise("\n".join(lines)) or None
+    pages = []
+    for content in files:
+        grey = Image.open(BytesIO(content)).convert("L")
+        side = min(max(*grey.size, _SIDE_RANGE[0]), _SIDE_RANGE[1])
+        pages.append(ImageOps.contain(grey, (side, side)))
+    pages[0].save(file := BytesIO(), "TIFF", save_all=True, append_images=pages[1:])
+    return file.getvalue()
 
 
 def _tesseract(content: bytes, *arguments: str) -> str:

@@ -11,7 +11,7 @@ from corpus.runner import Runner
 from corpus.steps import StepReport
 from corpus.store import Stored
 from curation.enrichment.exif import is_editor, read_exif
-from curation.enrichment.ocr import languages_for, picture_text, tesseract_code
+from curation.enrichment.ocr import languages_for, picture_texts, tesseract_code
 from curation.enrichment.part import Part
 from curation.enrichment.photo_uses import earlier_uses
 
@@ -34,7 +34,7 @@ class Loaded(NamedTuple):
 class Pictures(Part[Files]):
     name = "picture findings"
     fields = ("picture_findings",)
-    batch_size = 16
+    batch_size = 32
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
@@ -70,13 +70,15 @@ class Pictures(Part[Files]):
         return Loaded(selected[0], [(upright, read(upright), read(original)) for upright, original in selected[1]])
 
     def measure(self, inputs: list[Loaded]) -> list[Findings]:
-        return [
-            {
-                "read": {
-                    digest: [*read_exif(original), picture_text(upright, languages) if languages else None]
-                    for digest, upright, original in files
-                }
+        texts: dict[tuple[str, str], str | None] = {}
+        for languages in {one.languages for one in inputs}:
+            files = {
+                digest: upright for one in inputs if one.languages == languages for digest, upright, _ in one.files
             }
+            for digest, text in zip(files, picture_texts(list(files.values()), languages), strict=True):
+                texts[languages, digest] = text
+        return [
+            {"read": {digest: [*read_exif(original), texts[languages, digest]] for digest, _, original in files}}
             for languages, files in inputs
         ]
 

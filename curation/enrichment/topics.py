@@ -1,4 +1,4 @@
-"""An item's topic: the one whose describing phrases lie closest to its opening. It needs no training data."""
+"""An item's topic: the one whose describing phrases lie closest to its opening, helped by telling words."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -10,14 +10,15 @@ from pydantic import RootModel
 from corpus.datafiles import read_toml
 from corpus.folder import Corpus
 from corpus.item import Findings, Item
+from corpus.languages import known_languages
 from corpus.models import chosen_models
 from corpus.runner import Runner
 from corpus.steps import StepReport
 from curation.enrichment.part import Part
 from curation.neural.calibration import calibration, coverage_notes
 from curation.neural.runtime import identity
-from curation.transliteration.model import in_own_script
-from curation.wording import prose
+from curation.transliteration.model import in_own_script, romanised
+from curation.wording import Phrases, prose
 
 if TYPE_CHECKING:
     from curation.neural.embedder import Vectors
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 OTHER = "other"
 _OPENING = 300  # characters
 _SHARPNESS = 20
+# In cosine. An embedder knows little of a region's parties and stars, and of some languages nothing.
+_WORTH_OF_A_WORD = 0.1
 
 Topics = dict[str, list[str]]
 
@@ -42,7 +45,7 @@ class Topic(Part[tuple[str, str | None]]):
         self._languages: set[str] = set()
 
     def measured_with(self) -> object:
-        return identity(self._embedder), self._topics
+        return identity(self._embedder), self._topics, list(map(_listed_words, self._topics))
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = super().update(runner, changed)
@@ -53,10 +56,10 @@ class Topic(Part[tuple[str, str | None]]):
         if item.reason or not self._topics:
             return None
         opening = prose(f"{item.title or ''}\n{item.text[: 2 * _OPENING]}")[:_OPENING]
-        return opening, item.language if item.script == "Latn" else None
+        return opening, romanised(item)
 
     def measure(self, inputs: list[tuple[str, str | None]]) -> list[Findings]:
-        texts = [in_own_script(text, romanised) if romanised else text for text, romanised in inputs]
+        texts = [in_own_script(text, language) for text, language in inputs]
         return [{"topic": topic} for topic in topics_of(texts, self._topics, self._embedder, self.settings.workers)]
 
     def decide(self, item: Item, measured: Findings) -> Findings:
@@ -73,10 +76,21 @@ def topics_of(texts: Sequence[str], topics: Topics, checkpoint: str, workers: in
     cosines = load_embedder(checkpoint, workers)(texts) @ _phrase_vectors(phrases, checkpoint, workers).T
     starts = np.cumsum([0, *map(len, topics.values())])[:-1]
     # Close to each topic's best phrase, with some credit for its other good ones.
-    best = np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), starts, axis=1).argmax(axis=1)
-    related = cosines.max(axis=1) > calibration(checkpoint).topic_floor
+    closeness = np.log(np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), starts, axis=1)) / _SHARPNESS
+    told = np.array([[len(set(_telling_words(topic).found_in(text))) for topic in topics] for text in texts])
+    best = (closeness + _WORTH_OF_A_WORD * np.sqrt(told)).argmax(axis=1)
+    related = told.any(axis=1) | (cosines.max(axis=1) > calibration(checkpoint).topic_floor)
     names = list(topics)
     return [names[place] if fits else OTHER for place, fits in zip(best, related, strict=True)]
+
+
+def _listed_words(topic: str) -> list[str]:
+    return [word for language in known_languages().values() for word in language.vocabulary.topics.get(topic, ())]
+
+
+@cache
+def _telling_words(topic: str) -> Phrases:
+    return Phrases(_listed_words(topic))
 
 
 @cache

@@ -33,10 +33,10 @@ def citation(item: Item, resolve: "Resolver") -> Citation | None:
     """None for what is no evidence. A claim counts even if it is too short or foreign to be a row of the dataset."""
     if item.kind not in ("claim", "factcheck") or item.reason not in (None, "too_short", "language"):
         return None
-    verdict, _, basis = resolve(item)
     wording = item.text if item.kind == "claim" else item.statement or ""
     # A curator who overrode a claim's label does not want its verdict passed on.
-    return Citation(item.id, wording, None if basis == "override" else verdict, item.source, item.url)
+    verdict = None if item.label_basis == "override" else resolve(item).verdict
+    return Citation(item.id, wording, verdict, item.source, item.url)
 
 
 def citation_key(cited: Citation | None) -> bytes:

@@ -18,11 +18,15 @@ from curation.evidence.search import packed, terms_of
 from curation.label import Resolver
 from curation.neural.embedder import load_embedder
 from curation.neural.runtime import identity
+from curation.transliteration.model import in_own_script, romanised
 from curation.wording import prose
 
 # In characters. A story is told in its opening, and an embedder's time grows with the length.
 _EMBEDDED, _SEARCHED = 500, 1500
 _NEVER = 2.0  # a floor that no score reaches
+
+Text = tuple[str, str | None]
+"""An item's opening and, if it is romanised, its language."""
 
 
 class Row(NamedTuple):
@@ -78,7 +82,7 @@ class Indexer:
                 db.execute_many(f"REPLACE INTO evidence_index VALUES (?{', ?' * (len(Row._fields) + 1)})", rows)
         report.leave_pending(waiting)
 
-    def _changes(self, runner: Runner, changed: Sequence[int]) -> Iterator[tuple[_Change, list[str]]]:
+    def _changes(self, runner: Runner, changed: Sequence[int]) -> Iterator[tuple[_Change, list[Text]]]:
         corpus = self._corpus
         # A claim is also known by the pictures on its page.
         sql = f"SELECT later FROM links WHERE kind = 'reviewed' AND earlier IN {EACH}"
@@ -97,7 +101,7 @@ class Indexer:
             change.gone.extend(before)
             yield change, texts
 
-    def _rows(self, numbers: Sequence[int]) -> Iterator[tuple[Row, str]]:
+    def _rows(self, numbers: Sequence[int]) -> Iterator[tuple[Row, Text]]:
         store = self._corpus.store
         items = list(store.items(numbers, READS))
         reviews = {link.later: link.earlier for link in self._corpus.links.of(numbers) if link.kind == "reviewed"}
@@ -106,10 +110,11 @@ class Indexer:
             # A page that names its claims is represented by them.
             cited = None if item.number in pages else citation(item, self._resolve)
             seeks = item.kind != "factcheck" and (not item.reason or item.appearance_of is not None)
-            if (cited or seeks) and (text := _opening(item)):
+            if (cited or seeks) and (opening := _opening(item)):
+                text = opening, romanised(item)
                 yield self._row(item, text, cited, seeks, pages.get(reviews.get(item.number, 0))), text
 
-    def _row(self, item: Item, text: str, cited: Citation | None, seeks: bool, page: Item | None) -> Row:
+    def _row(self, item: Item, text: Text, cited: Citation | None, seeks: bool, page: Item | None) -> Row:
         pictures = [*item.images, *(page.images if page else ())]
         photos = np.array([int(one["phash"], 16) for one in pictures if one["phash"]], np.uint64).tobytes()
         key, vector_key = citation_key(cited), digest(self._identity, text)
@@ -124,10 +129,10 @@ def _opening(item: Item) -> str:
     return prose(text[: 2 * _SEARCHED])[:_SEARCHED] or item.appearance_of or ""
 
 
-def _describe(texts: list[str], embedder: str, workers: int | None) -> list[Any]:
+def _describe(texts: list[Text], embedder: str, workers: int | None) -> list[Any]:
     """Each text's terms and vector, or why it must wait."""
     try:
-        vectors = load_embedder(embedder, workers)([text[:_EMBEDDED] for text in texts])
+        vectors = load_embedder(embedder, workers)([in_own_script(text[:_EMBEDDED], own) for text, own in texts])
     except ModelUnavailableError as error:
         return [str(error)] * len(texts)
-    return [(terms_of(text), packed(vector)) for text, vector in zip(texts, vectors, strict=True)]
+    return [(terms_of(text), packed(vector)) for (text, _), vector in zip(texts, vectors, strict=True)]

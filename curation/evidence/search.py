@@ -18,7 +18,7 @@ from curation.wording import loose_words, stop_words
 
 _TERMS = 1 << 20
 # Two languages share only names and loan words, so what they do share counts for more.
-_ACROSS_FACTOR, _ACROSS_BONUS = 1.3, 0.04
+_ACROSS_FACTOR, _ACROSS_BONUS = 1.3, 0.06
 _SHARED_PHOTO = 0.3
 # As if the corpus held this many more claims, so that a handful of them gives steady weights.
 _PRIOR_CLAIMS = 20
@@ -64,19 +64,23 @@ class Scorer:
         shown = {(photo, one.page) for one in targets for photo in np.frombuffer(one.photos, np.uint64).tolist()}
         pages = Counter(photo for photo, _ in shown)
         self._logos = sorted(photo for photo, count in pages.items() if count >= pictures.stock_picture_stories)
-        self.fingerprint = digest(len(sample), crc32(counts.tobytes()), self._logos)
+        # What all claims have in common says nothing, so meanings are compared by how they depart from their mean.
+        share = len(sample) / (len(sample) + _PRIOR_CLAIMS)
+        vectors = _vectors(sample) if sample else np.ones((1, 1), np.float32)
+        self._mean = share * (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).mean(axis=0, dtype=float)
+        self._unrelated = calibrated.unrelated * (1 - share) ** 2
+        self.fingerprint = digest(len(sample), crc32(counts.tobytes()), crc32(self._mean.tobytes()), self._logos)
 
     def prepare(self, entries: Sequence[Entry]) -> "Batch":
         terms, ends = _joined([entry.terms for entry in entries], np.uint32)
         weights = self._weights[terms]
         rows = np.repeat(np.arange(len(entries)), np.diff(ends))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
-        vectors = np.frombuffer(b"".join(one.vector for one in entries), np.int8).reshape(len(entries), -1)
         photos, photo_ends = _joined([entry.photos for entry in entries], np.uint64)
         telling = ~np.isin(photos, np.array(self._logos, np.uint64))
         return Batch(
             csr_array((weights, terms, ends), shape=(len(entries), _TERMS)),
-            vectors.astype(np.float32),
+            _vectors(entries),
             np.array([crc32(entry.language.encode()) for entry in entries]),
             photos[telling],
             np.repeat(np.arange(len(entries)), np.diff(photo_ends))[telling],
@@ -87,12 +91,19 @@ class Scorer:
         batch, weight = self.prepare(items), self._calibrated.weight
         words = (batch.terms @ targets.by_term).toarray()
         words = np.where(batch.languages[:, None] == targets.languages, words, words * _ACROSS_FACTOR + _ACROSS_BONUS)
-        cosines = batch.vectors @ targets.vectors.T / np.outer(batch.lengths, targets.lengths)
-        unrelated = self._calibrated.unrelated
-        scores = (words + weight * (cosines - unrelated)) / (1 + weight * (1 - unrelated))
+        meaning = (self._centred_cosines(batch, targets) - self._unrelated) / (1 - self._unrelated)
+        scores = (words + weight * meaning) / (1 + weight)
         own, theirs = np.nonzero(np.bitwise_count(batch.photos[:, None] ^ targets.photos) <= self._photo_distance)
         scores[batch.photo_rows[own], targets.photo_rows[theirs]] += _SHARED_PHOTO
         return np.asarray(np.minimum(scores, 1).round(3))
+
+    def _centred_cosines(self, items: "Batch", targets: "Batch") -> NDArray[np.float64]:
+        """Multiplied out, so that the large product stays one of whole numbers."""
+        cosines = items.vectors @ targets.vectors.T / np.outer(items.lengths, targets.lengths)
+        square = self._mean @ self._mean
+        own, theirs = (np.einsum("ij,j->i", one.vectors, self._mean) / one.lengths for one in (items, targets))
+        lengths = (np.sqrt(1 - 2 * along + square) for along in (own, theirs))
+        return np.asarray((cosines - own[:, None] - theirs + square) / np.outer(*lengths))
 
 
 class Batch:
@@ -102,6 +113,10 @@ class Batch:
         self.terms, self.by_term = terms, terms.T.tocsr()
         self.vectors, self.lengths = vectors, np.linalg.norm(vectors, axis=1)
         self.languages, self.photos, self.photo_rows = languages, photos, photo_rows
+
+
+def _vectors(entries: Sequence[Entry]) -> NDArray[np.float32]:
+    return np.frombuffer(b"".join(one.vector for one in entries), np.int8).reshape(len(entries), -1).astype(np.float32)
 
 
 def _joined(blobs: list[bytes], dtype: type[np.generic]) -> tuple[NDArray[Any], NDArray[Any]]:

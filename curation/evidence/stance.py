@@ -7,9 +7,13 @@ from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
 
+import regex
+
 from corpus.item import Item
+from corpus.languages import known_languages
 from corpus.text import sentences
 from curation.amounts import Amounts, amounts
+from curation.language.scripts import words_by_script
 from curation.sounds import sound
 from curation.wording import loose_words, phrases, prose, stop_words
 
@@ -18,18 +22,21 @@ _LEAST_WORDS = 4
 _OPENING_SENTENCES = 3
 _MOST_SENTENCES = 60
 _STEM = 5
+# "Breaking: ..." still makes the claim. "Minister says ..." reports it.
+_MOST_FRAMING_WORDS = 1
+_QUOTE = regex.compile(r"""["“”«»‘]|(?<![\p{L}\p{M}])'""")
 
 
 class Wording:
-    def __init__(self, text: str, sentences_read: int = _MOST_SENTENCES) -> None:
-        self._text, self._sentences_read = text, sentences_read
+    def __init__(self, text: str, language: str | None, article: bool = False) -> None:
+        self._text, self._language, self._article = text, language, article
 
     @classmethod
     def of(cls, item: Item) -> "Wording":
         if item.kind == "claim":
-            return cls(item.text)
+            return cls(item.text, item.language)
         text = f"{item.title}\n{item.text}" if item.title and not item.text.startswith(item.title) else item.text
-        return cls(text, _OPENING_SENTENCES if item.kind == "article" else _MOST_SENTENCES)
+        return cls(text, item.language, item.kind == "article")
 
     def makes(self, claim: "Wording", least_share: float) -> bool:
         # A few words turn up in many stories, unless they are all that is said.
@@ -37,6 +44,10 @@ class Wording:
         if len(claim.stems) < least_words or not self._repeats(claim, least_share):
             return False
         if claim.amounts.missing_from(self.amounts) or self._adds("denials", claim) or self._adds("hearsay", claim):
+            return False
+        if self._article and (self._frames(claim) or self._disputes(claim)):
+            return False
+        if not self._understood and _stems(self._text) != claim.stems:
             return False
         return not self._contradicts(claim) and "?" not in self._about(claim).replace("?", "", claim._text.count("?"))
 
@@ -53,9 +64,17 @@ class Wording:
         return [stem for _, stems in self._sentences for stem in stems]
 
     @cached_property
+    def _understood(self) -> bool:
+        """Whether a denial in it would be noticed: that takes a word list for its language and each of its scripts."""
+        listed = {code: known.script for code, known in known_languages().items() if known.vocabulary.denials}
+        return self._language in listed and set(words_by_script(self._text)) <= set(listed.values())
+
+    @cached_property
     def _sentences(self) -> list[tuple[str, list[str]]]:
-        opening = sentences(self._text[: 400 * self._sentences_read])[: self._sentences_read]
-        return [(sentence, _stems(sentence)) for sentence in opening]
+        return self._first(_OPENING_SENTENCES if self._article else _MOST_SENTENCES)
+
+    def _first(self, count: int) -> list[tuple[str, list[str]]]:
+        return [(sentence, _stems(sentence)) for sentence in sentences(self._text[: 400 * count])[:count]]
 
     def _repeats(self, claim: "Wording", least_share: float) -> bool:
         """Most of the claim's words in its order, with few added between them and none exchanged for another."""
@@ -75,11 +94,26 @@ class Wording:
 
     def _about(self, claim: "Wording") -> str:
         """The sentences that repeat a fair part of the claim, or mostly consist of its words."""
+        return " ".join(sentence for sentence, stems in self._sentences if claim._is_told_by(stems))
+
+    def _is_told_by(self, stems: list[str]) -> bool:
+        wanted = set(self.stems)
+        return 2 * len(wanted.intersection(stems)) >= min(len(wanted), len(set(stems)))
+
+    def _frames(self, claim: "Wording") -> bool:
+        """Whether the claim first comes up as a quotation, or as part of a sentence that says something about it."""
+        told = ((sentence, stems) for sentence, stems in self._sentences if stems and claim._is_told_by(stems))
+        sentence, stems = next(told, ("", []))
+        quoted = len(_QUOTE.findall(sentence)) > len(_QUOTE.findall(claim._text))
+        return quoted or sum(stem not in claim.stems for stem in stems) > _MOST_FRAMING_WORDS
+
+    def _disputes(self, claim: "Wording") -> bool:
+        """Whether something is negated straight after the opening, or in a later sentence on the claim's subject."""
         wanted = set(claim.stems)
-        return " ".join(
-            sentence
-            for sentence, stems in self._sentences
-            if 2 * len(wanted.intersection(stems)) >= min(len(wanted), len(set(stems)))
+        return any(
+            _negations(sentence)[0] > (_negations(claim._text)[0] if claim._is_told_by(stems) else 0)
+            for place, (sentence, stems) in enumerate(self._first(_MOST_SENTENCES))
+            if place <= _OPENING_SENTENCES or len(wanted.intersection(stems)) >= 2
         )
 
     def _contradicts(self, claim: "Wording") -> bool:

@@ -11,6 +11,8 @@ from corpus.datafiles import Strict, read_toml
 class Calibration(Strict):
     covers: list[str] = []
     """The languages in which it tells one meaning from another."""
+    weak: list[str] = []
+    """The languages in which the gate needs more signs than its cosine to tell a translation from another text."""
     min_agreement: dict[str, float] = {}
     unrelated: float = 0.3
     """The median cosine of unrelated claims."""

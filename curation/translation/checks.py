@@ -1,6 +1,7 @@
 """What can be measured of a translation without a model."""
 
 from itertools import groupby
+from math import log
 from typing import TypedDict
 
 import regex
@@ -14,6 +15,8 @@ from curation.wording import loose_words, phrases, prose
 _LONGEST_LOOP = 40  # words
 _STUTTER = regex.compile(r"([\p{L}\p{M}]{1,8})\1{5}")
 _LEAST_WORDS = 5
+_MARKS = [regex.compile(mark) for mark in ('["“”]', r"\?", r"\(", ":", r"\d")]
+_WEIGHT_OF_A_MARK = 0.3
 
 
 class Comparison(TypedDict):
@@ -34,12 +37,11 @@ def compare(source: str, language: str, output: str, output_language: str, scrip
     source, output = prose(source), prose(output)
     source_words, output_words = loose_words(source), loose_words(output)
     given, made = amounts(source), amounts(output)
-    expected = size(source) / _usual_length(language) * _usual_length(output_language)
     long_enough = max(len(source_words), len(output_words)) >= _LEAST_WORDS
     heard = set(map(sound, source_words))
     spoken = [sound(word) in heard for word in output_words if not word.isdigit()]
     return Comparison(
-        length=round(size(output) / max(expected, 1), 3) if long_enough else None,
+        length=round(_relative_length(source, language, output, output_language), 3) if long_enough else None,
         lost_figures=given.missing_from(made),
         new_figures=made.missing_from(given),
         negation_differs=_negation_differs((source, language), (output, output_language)),
@@ -55,6 +57,13 @@ def shared_names(source: str, english: str) -> float:
     return round(len(given & made) / (min(len(given), len(made)) + 2), 3)
 
 
+def difference_in_form(source: str, language: str, english: str) -> float:
+    """How unlike the two look: in length, and in having quotations, questions, brackets and figures. From 0 up."""
+    source, english = prose(source), prose(english)
+    marks = sum(bool(mark.search(source)) != bool(mark.search(english)) for mark in _MARKS)
+    return log(max(_relative_length(source, language, english, "en"), 0.1)) ** 2 + _WEIGHT_OF_A_MARK * marks
+
+
 def _stem(word: str) -> str:
     key = consonants(word)
     return word if word.isdigit() else key[:3] if len(key) >= 3 else ""
@@ -63,6 +72,10 @@ def _stem(word: str) -> str:
 def size(text: str) -> float:
     """Mostly its letters and partly its words: the two together vary less between translations than either."""
     return float(len(text) ** 0.7 * len(text.split()) ** 0.3)
+
+
+def _relative_length(source: str, language: str, output: str, output_language: str) -> float:
+    return size(output) / max(size(source) / _usual_length(language) * _usual_length(output_language), 1)
 
 
 def _usual_length(language: str) -> float:

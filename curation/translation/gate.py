@@ -7,7 +7,8 @@ from corpus.languages import known_languages
 from corpus.settings.models import GateSettings
 from curation.language.scripts import main_script, words_by_script
 from curation.neural.calibration import Calibration
-from curation.translation.checks import Comparison, compare, foreign_share, shared_names
+from curation.sounds import as_devanagari
+from curation.translation.checks import Comparison, compare, difference_in_form, foreign_share, shared_names
 from curation.translation.scores import cosines, overlaps
 
 if TYPE_CHECKING:
@@ -38,20 +39,31 @@ def measure(translation: Translation) -> Measurements:
     if back is not None:
         script = known.script if (known := known_languages().get(language)) else main_script(words_by_script(source))
         found["back"] = compare(source, language, back, language, script)
-        found["scores"] |= overlaps(source, back)
         # Latin names and terms that the source has too are not foreign.
         found["back"]["foreign_share"] -= foreign_share(source, script)
     return found
 
 
-def meaning_scores(embed: "Embedder", translations: Sequence[Translation]) -> list[dict[str, float]]:
-    pairs = [(one.source, output) for one in translations for output in (one.english, one.back) if output is not None]
-    found = iter(cosines(embed, pairs))
-    return [
-        {"agreement": round(next(found) + _WEIGHT_OF_NAMES * shared_names(one.source, one.english), 3)}
-        | ({} if one.back is None else {"round_trip": next(found)})
+def meaning_scores(
+    embed: "Embedder", translations: Sequence[Translation], calibrated: Calibration
+) -> list[dict[str, float]]:
+    """All that needs the `models` extra."""
+    # An embedder that hardly reads a script still knows many of its words from Hindi.
+    readings = [
+        (one.source, as_devanagari(one.source) if one.language in calibrated.weak else one.source)
         for one in translations
     ]
+    pairs = [(source, one.english) for one, both in zip(translations, readings, strict=True) for source in both]
+    forward = iter(cosines(embed, pairs))
+    round_trips = iter(cosines(embed, [(one.source, one.back) for one in translations if one.back is not None]))
+    scores = []
+    for language, source, english, back in translations:
+        agreement = (next(forward) + next(forward)) / 2 + _WEIGHT_OF_NAMES * shared_names(source, english)
+        if language in calibrated.weak:
+            agreement -= difference_in_form(source, language, english)
+        of_back = {} if back is None else {"round_trip": next(round_trips), **overlaps(source, back)}
+        scores.append({"agreement": round(agreement, 3), **of_back})
+    return scores
 
 
 def reasons(measured: Measurements, language: str, limits: GateSettings, calibrated: Calibration) -> list[str]:

@@ -6,7 +6,6 @@ from typing import Any, NotRequired, TypedDict
 from corpus.errors import ModelUnavailableError
 from corpus.folder import Corpus
 from corpus.item import Findings, Item
-from corpus.languages import known_languages
 from corpus.models import chosen_models, model_name
 from corpus.runner import Runner
 from corpus.steps import ItemStep, StepReport, digest
@@ -15,13 +14,13 @@ from curation.neural.calibration import calibration, coverage_notes
 from curation.neural.runtime import identity
 from curation.translation import gate
 from curation.translation.translator import Translator
-from curation.transliteration.model import in_own_script
+from curation.transliteration.model import in_own_script, romanised
 
 
 class Job(TypedDict):
     id: str
     language: str
-    romanised: bool
+    romanised: str | None
     text: str
     given: tuple[str, str | None] | None
     """An imported translation and its back-translation."""
@@ -45,7 +44,7 @@ class Translate(ItemStep[Job]):
         self._checked: set[str] = set()
 
     def measured_with(self) -> object:
-        return identity(self._embedder)
+        return identity(self._embedder), calibration(self._embedder).weak
 
     def depends_on(self) -> object:
         return self.measured_with(), self._engines, self.settings.translation.gate, calibration(self._embedder)
@@ -59,11 +58,10 @@ class Translate(ItemStep[Job]):
         unwanted = item.reason or item.kind == "factcheck"
         if not item.language or item.language == "en" or (unwanted and not item.given_text_en):
             return None
-        known = known_languages().get(item.language)
         return Job(
             id=item.id,
             language=item.language,
-            romanised=bool(known and item.script == "Latn" != known.script),
+            romanised=romanised(item),
             text=item.text,
             given=(item.given_text_en, item.given_back_translation) if item.given_text_en else None,
             key="" if item.given_text_en else digest(item.text, item.language, self._engines.get(item.language)).hex(),
@@ -107,7 +105,8 @@ class Translate(ItemStep[Job]):
 
         if not translations:
             return []
-        return gate.meaning_scores(load_embedder(self._embedder, self.settings.workers), translations)
+        embed = load_embedder(self._embedder, self.settings.workers)
+        return gate.meaning_scores(embed, translations, calibration(self._embedder))
 
     def _translated(self, jobs: list[Job]) -> list[Findings]:
         results: dict[int, Findings] = {}
@@ -142,4 +141,4 @@ def _to_check(job: Job, result: Findings) -> gate.Translation:
 
 
 def _native(job: Job, text: str) -> str:
-    return in_own_script(text, job["language"]) if job["romanised"] else text
+    return in_own_script(text, job["romanised"])

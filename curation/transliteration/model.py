@@ -9,6 +9,8 @@ from pathlib import Path
 
 import regex
 
+from corpus.item import Item
+from corpus.languages import known_languages
 from corpus.text import normalise
 
 DATA = Path(__file__).parent / "data"
@@ -58,9 +60,15 @@ class Transliterator:
         return shares
 
 
-def in_own_script(text: str, language: str) -> str:
-    """A language without a model keeps its Latin letters."""
-    if not (model := _transliterator(language)):
+def romanised(item: Item) -> str | None:
+    """The item's language, if it is written in Latin letters that are not that language's own."""
+    known = known_languages().get(item.language or "")
+    return item.language if known and item.script == "Latn" != known.script else None
+
+
+def in_own_script(text: str, language: str | None) -> str:
+    """With no language, or one that has no model, the Latin letters stay."""
+    if not language or not (model := _transliterator(language)):
         return text
     shouted = text.isupper()
     return normalise(

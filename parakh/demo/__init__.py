@@ -10,6 +10,7 @@ from corpus.errors import ParakhError
 from corpus.folder import SETTINGS_FILE, SOURCES_FILE
 from corpus.runner import Progress
 from parakh.api.workspace import Run, Workspace
+from parakh.demo.highlights import highlights
 from parakh.demo.web import serve_demo_web
 from parakh.status import Status
 
@@ -37,6 +38,7 @@ def run_demo(folder: Path, progress: Progress) -> Demo:
         (folder / SOURCES_FILE).write_text(sources, encoding="utf-8")
         run = workspace.run("1.0")
     remarks = [
+        *highlights(list(workspace.export())),
         _load(run.release.path),
         f"Look around with `parakh -C {folder} export` and `parakh -C {folder} show ID`.",
     ]

@@ -1,6 +1,8 @@
 import gzip
 import json
 import re
+import subprocess
+import sys
 import tomllib
 from collections import Counter
 from io import BytesIO
@@ -20,6 +22,7 @@ from corpus.errors import ParakhError
 from corpus.text import normalise, words
 from corpus.verdicts import read_verdict
 from crawler.extraction.page import extract_page
+from parakh import Workspace
 from parakh.demo.drawing import draw_jpeg
 from parakh.demo.outlets import load_outlets
 from parakh.demo.web import serve_demo_web
@@ -131,3 +134,14 @@ def test_a_port_can_be_chosen_and_a_busy_one_is_named():
             pass
     with serve_demo_web(port) as second:
         assert second == first
+
+
+def test_the_demo_shows_evidence_and_enrichment_and_says_once_that_it_cannot_translate(tmp_path, monkeypatch):
+    monkeypatch.delenv("PARAKH_MODELS")
+    command = [sys.executable, "-m", "parakh", "demo", tmp_path / "demo"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    openings = Counter(line.partition(":")[0].partition(" of ")[0] for line in lines if ":" in line)
+    assert [openings[word] for word in ("translate", "Evidence", "Topics", "Picture")] == [1, 2, 1, 1]
+    articles = [row for row in Workspace(tmp_path / "demo").export() if row["kind"] == "article"]
+    (fake,) = (row for row in articles if row["label"] == "fake")
+    assert (fake["label_basis"], fake["title"]) == ("factcheck", fake["evidence"][0]["claim"])

@@ -58,6 +58,13 @@ CREATE TABLE photo_matches (
 ) WITHOUT ROWID;
 CREATE INDEX photo_matches_by_other ON photo_matches (other, other_sha256);
 
+-- Findings name the earlier uses of a photo. The next run of the step writes them again, without the purged item.
+CREATE TRIGGER unlist_purged_use BEFORE DELETE ON items BEGIN
+    UPDATE findings SET value = CAST(json_remove(CAST(value AS TEXT), '$.picture_findings') AS BLOB)
+    WHERE item IN (SELECT item FROM photo_matches WHERE other = old.number) AND +layer = 'enrich'
+        AND instr(CAST(value AS TEXT), old.id);
+END;
+
 -- Items whose earlier uses have to be listed again.
 CREATE TABLE photo_uses_due (item INTEGER PRIMARY KEY);
 CREATE TRIGGER photo_match_gone AFTER DELETE ON photo_matches BEGIN
