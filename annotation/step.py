@@ -1,11 +1,53 @@
+"""The `votes` step: what people's answers say about each item."""
+
+from collections import defaultdict
 from collections.abc import Sequence
 
+from annotation import ledger
+from annotation.ledger import Question
+from annotation.queues import QUEUES
+from annotation.queues.explanations import Explanations
+from corpus.database import EACH, each
+from corpus.folder import Corpus
+from corpus.item import Findings
 from corpus.runner import Runner
 from corpus.steps import Step, StepReport
 
 
 class Votes(Step):
     name = "votes"
+    needs = ("clean",)
+    uses = ("ballots", "images", "translate", "augment")
+
+    def depends_on(self) -> object:
+        return self.settings.annotation.consensus, self.settings.annotation.min_posterior
+
+    def changed(self, corpus: Corpus, since: int) -> list[int]:
+        asked = corpus.db.column("SELECT DISTINCT item FROM questions WHERE item IS NOT NULL ORDER BY item")
+        changed = sorted(set(asked).intersection(super().changed(corpus, since))) if asked else []
+        # With Dawid-Skene, any vote changes how far its annotator is believed everywhere.
+        return asked if changed and self.settings.annotation.consensus == "dawid-skene" else changed
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
-        return StepReport(self.name)
+        db, store = runner.corpus.db, runner.corpus.store
+        queues = {name: queue(runner.corpus) for name, queue in QUEUES.items() if queue is not Explanations}
+        for numbers in runner.batches(self.name, changed, 1000):
+            asked: dict[tuple[int | None, str], list[Question]] = defaultdict(list)
+            for question in ledger.questions(db, f"item IN {EACH}", each(numbers)):
+                asked[question.item, question.queue].append(question)
+            findings: dict[int, Findings] = {number: {} for number in numbers}
+            with db.transaction():
+                for item in store.items(numbers, self.reads):
+                    for name, queue in queues.items():
+                        questions = asked.get((item.number, name), [])
+                        revisions = queue.revisions(item) if questions else {}
+                        for question in questions:
+                            if question.outdated != (revisions.get(question.subject) != question.revision):
+                                question.outdated = not question.outdated
+                                db.execute(
+                                    "UPDATE questions SET outdated = NOT outdated WHERE number = ?", question.number
+                                )
+                        if current := [question for question in questions if not question.outdated]:
+                            findings[item.number] |= queue.findings(item, current)
+                store.save(self.name, findings)
+        return StepReport(self.name, len(changed))

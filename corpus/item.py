@@ -19,9 +19,9 @@ Findings = dict[str, Any]
 
 LAYERS = (
     *("record", "extract", "pictures", "clean", "language", "images", "dedup"),
-    *("enrich", "translate", "evidence", "augment", "votes", "links", "label", "split", "override"),
+    *("enrich", "translate", "evidence", "augment", "ballots", "votes", "links", "label", "split", "override"),
 )
-"""`record` is what came in, `pictures` what the crawler fetched for it, and `links` only marks a change of links."""
+"""`record` is what came in, `pictures` what the crawler fetched for it, and `ballots` and `links` only mark changes."""
 
 
 class Capture(TypedDict):
@@ -176,6 +176,7 @@ class Item:
     given_label: Label | None = None
     evidence: list[Evidence] = field(default_factory=list)
     annotated: Label | Literal["cannot_tell"] | None = None
+    adjudicated: bool = False
     rationales: list[Span] = field(default_factory=list)
     aligned: bool | None = None
     """Whether annotators found that the picture fits the text."""

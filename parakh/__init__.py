@@ -1,6 +1,7 @@
 """Parakh builds multilingual, multimodal fake-news datasets. What this module names is the whole public API."""
 
 from corpus.errors import ParakhError
+from parakh.api.annotating import agreement
 from parakh.api.workspace import Workspace
 
-__all__ = ["ParakhError", "Workspace"]
+__all__ = ["ParakhError", "Workspace", "agreement"]

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import regex
 
+from annotation.studio.installation import DATABASE
+from annotation.studio.server import OwnServer
 from corpus.errors import ParakhError
 from corpus.folder import LOCK_FILE, SETTINGS_FILE, SOURCES_FILE, STORE_FILE, Corpus
 from corpus.staging import STAGING_SUFFIX, staged
@@ -31,5 +33,6 @@ def back_up(corpus: Corpus, destination: Path) -> None:
     with staged(destination) as copy:
         # The store first: files are written before it refers to them, so all that it names will be there.
         corpus.db.copy_to(copy / STORE_FILE)
-        passing = shutil.ignore_patterns(f"{STORE_FILE}*", LOCK_FILE, f"*{STAGING_SUFFIX}")
+        passing = shutil.ignore_patterns(f"{STORE_FILE}*", f"{DATABASE}*", LOCK_FILE, f"*{STAGING_SUFFIX}")
         shutil.copytree(corpus.root, copy, ignore=passing, dirs_exist_ok=True)
+        OwnServer(corpus.root).copy_to(OwnServer(copy))

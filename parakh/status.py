@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 
+from annotation.ledger import vote_history
 from corpus.folder import Corpus
 from corpus.funnel import Tally, funnel
 from corpus.item import LAYERS
@@ -60,6 +61,7 @@ class History:
     item: Row
     events: list[Event]
     links: list[dict[str, Any]]
+    votes: list[dict[str, Any]]
 
 
 def status(corpus: Corpus) -> Status:
@@ -110,4 +112,5 @@ def history(corpus: Corpus, id_: str) -> History:
             }
             for link in sorted(corpus.links.of([item.number]))
         ]
-    return History(next(rows(corpus, [item])), [event for event in events if event.detail], links)
+        votes = vote_history(db, item.number)
+    return History(next(rows(corpus, [item])), [event for event in events if event.detail], links, votes)

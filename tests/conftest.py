@@ -8,7 +8,9 @@ from corpus.folder import Corpus
 from corpus.item import item_id
 from corpus.runner import Runner
 from parakh import Workspace
+from tests.support.browser import loopback_page
 from tests.support.site import Site
+from tests.support.studio import Server
 from tests.support.workspaces import configure
 
 os.environ["PARAKH_MODELS"] = "small"
@@ -67,6 +69,20 @@ def workspace(tmp_path):
     made = Workspace.init(tmp_path / "news")
     configure(made)
     return made
+
+
+@pytest.fixture(scope="session")
+def label_studio(tmp_path_factory):
+    """A real server, with accounts for the test team."""
+    with Server(Workspace.init(tmp_path_factory.mktemp("label-studio"))) as server:
+        yield server
+
+
+@pytest.fixture
+def browser():
+    """A page in headless Chromium that can reach only this machine."""
+    with loopback_page() as page:
+        yield page
 
 
 @pytest.fixture

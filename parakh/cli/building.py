@@ -10,7 +10,7 @@ from crawler.report import SourceReport
 from datasets_card.release import Release
 from parakh.api.workspace import Run, Workspace
 from parakh.cli.items import render_status
-from parakh.cli.output import AsJson, counted, opened, progress_display, report, say, table
+from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
 
 app = typer.Typer()
 Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
@@ -64,7 +64,7 @@ def curate(
 ) -> None:
     """Bring the steps up to date."""
     with opened(context) as workspace:
-        reports = workspace.curate(only=only.replace(",", " ").split(), skip=skip.replace(",", " ").split())
+        reports = workspace.curate(only=listed(only), skip=listed(skip))
     report(reports, as_json, render_curation)
 
 

@@ -117,6 +117,17 @@ def _render_history(history: History) -> None:
     _section(("When", "What", "Findings"), events, len(events))
     links = [(link["id"], link["kind"], float(link["score"])) for link in history.links]
     _section(("Linked to", "As", "Score"), links, len(links))
+    votes = [
+        (
+            vote["made_at"],
+            vote["queue"],
+            vote["author"],
+            vote["answer"],
+            "counts" if vote["counts"] else vote["set_aside"],
+        )
+        for vote in history.votes
+    ]
+    _section(("Voted", "Queue", "By", "Answer", ""), votes, len(votes))
 
 
 def _brief(detail: Row) -> str:

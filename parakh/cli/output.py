@@ -33,6 +33,10 @@ def complain(message: str) -> None:
     typer.echo(f"parakh: {plain(message)}", err=True)
 
 
+def listed(option: str) -> list[str]:
+    return option.replace(",", " ").split()
+
+
 def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda pair: -pair[1]))
 
@@ -72,6 +76,7 @@ def _jsonable(value: object) -> Any:
 def report(result: Result, as_json: bool, render: Callable[[Result], None]) -> None:
     if as_json:
         write_json(result, orjson.OPT_INDENT_2)
+        sys.stdout.flush()
     else:
         render(result)
 

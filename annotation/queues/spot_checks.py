@@ -1,0 +1,56 @@
+"""A sample of the variants. One that is rejected leaves the release."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from annotation.ledger import Answer, Question
+from annotation.queues import markup
+from annotation.queues.form import Form
+from annotation.queues.queue import Queue, Selection, Task
+from corpus.item import Findings, Item, Picture, Variant
+from corpus.steps import digest
+
+_DECISIONS = {"Keep": "kept", "Reject": "rejected"}
+
+
+class SpotChecks(Queue):
+    name = "spot-checks"
+    page = "spot_checks.xml.jinja"
+
+    def revisions(self, item: Item) -> Mapping[str, bytes]:
+        return {one["id"]: digest(item.text, one.get("text"), one.get("images")) for one in item.variants}
+
+    def wanted(self, selection: Selection) -> Iterator[Question]:
+        augmented = "EXISTS (SELECT 1 FROM findings WHERE item = number AND layer = 'augment')"
+        for item, question in self.unasked(self.corpus.store.select(f"reason IS NULL AND {augmented}")):
+            if _variant(question, item)["spot_check"] and selection.admits(item.language):
+                yield question
+
+    def pictures(self, question: Question, item: Item) -> Sequence[Picture]:
+        return [*item.images, *_variant(question, item).get("images", ())]
+
+    def task(self, question: Question, item: Item, addresses: Mapping[str, str]) -> Task:
+        variant = _variant(question, item)
+        rule = "Keep the variant if it can be read, and still says what the original says."
+        if variant.get("aligned") is False:
+            rule = "The variant has another story's picture. Keep it if that picture does not fit the text."
+        elif variant.get("synthetic"):
+            rule = "The variant is a generated fake. Keep it if it reads well, and misstates the original."
+        data = {
+            "text": variant.get("text", item.text),
+            "original": item.text,
+            "pictures": markup.gallery(variant.get("images", item.images), addresses),
+            "original_pictures": markup.gallery(item.images, addresses),
+            "rule": rule,
+        }
+        return Task(data)
+
+    def read(self, form: Form) -> Answer:
+        return {"decision": form.choice("decision", _DECISIONS)}
+
+    def findings(self, item: Item, questions: Sequence[Question]) -> Findings:
+        rejected = [one.subject for one in questions if any(v.answer["decision"] == "rejected" for v in one.votes)]
+        return {"rejected_variants": rejected} if rejected else {}
+
+
+def _variant(question: Question, item: Item) -> Variant:
+    return next(variant for variant in item.variants if variant["id"] == question.subject)

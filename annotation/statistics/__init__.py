@@ -1,0 +1,1 @@
+"""Agreement between annotators, and labels from their votes."""

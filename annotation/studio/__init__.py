@@ -1,0 +1,1 @@
+"""Label Studio: its server, accounts, projects and uploads."""
