@@ -39,13 +39,13 @@ class Resolver:
         """Strongest first. One that says "no label" also silences the weaker ones."""
         if item.label_basis == "override":
             yield item.label, "override"
-        if item.annotated:
+        checked = _fact_checkers_labels(item, verdict)
+        agreed = next(iter(checked)) if len(checked) == 1 else None
+        # Votes overrule a fact-checker only once an adjudicator has seen both.
+        if item.annotated and (item.adjudicated or agreed in (None, item.annotated)):
             yield None if item.annotated == "cannot_tell" else item.annotated, "annotators"
-        if verdict:
-            yield label_of(verdict), "factcheck"
-        if not item.rating and (firm := [found for found in item.evidence if found["firm"] and found["verdict"]]):
-            labels = {label_of(cast(Verdict, found["verdict"])) for found in firm}
-            yield labels.pop() if len(labels) == 1 else None, "factcheck"
+        if checked:
+            yield agreed, "factcheck"
         if item.given_label:
             yield item.given_label, "imported"
         if item.kind == "article" and item.source in self._trusted:
@@ -71,6 +71,12 @@ class Labelling(Step):
             items = store.items(numbers, self.reads)
             store.save(self.name, {item.number: self._resolve(item)._asdict() for item in items})
         return StepReport(self.name, len(changed))
+
+
+def _fact_checkers_labels(item: Item, verdict: Verdict | None) -> set[Label | None]:
+    if item.rating:
+        return {label_of(verdict)} if verdict else set()
+    return {label_of(cast(Verdict, found["verdict"])) for found in item.evidence if found["firm"] and found["verdict"]}
 
 
 def _spelling(rating: str) -> str:
