@@ -1,0 +1,1 @@
+"""A released dataset -> detectors: encoders, models, training, evaluation and explanations."""
