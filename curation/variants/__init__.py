@@ -1,0 +1,1 @@
+"""Changed copies of items, for training and for testing robustness."""
