@@ -9,9 +9,8 @@ import argparse
 import csv
 import gzip
 import json
-import time
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,6 +69,16 @@ def search_quality(posts: list[Item], claims: list[str]) -> dict[str, float]:
     }
 
 
+def score_scale(posts: list[Item], claims: list[str]) -> str:
+    """How often the best match is the right claim, in each band of its score."""
+    best = [(post.evidence[0], plain_text(claim)) for post, claim in zip(posts, claims, strict=True) if post.evidence]
+    bands = {
+        band: [match["claim"] == claim for match, claim in best if band[0] < match["score"] <= band[1]]
+        for band in pairwise((0, 0.3, 0.4, 0.5, 0.7, 1))
+    }
+    return "; ".join(f"{low} to {high}: {sum(right)} of {len(right)}" for (low, high), right in bands.items())
+
+
 def debunks(data: Path) -> dict[str, list[dict[str, Any]]]:
     def articles(rows: list[dict[str, str]], title: str, text: str) -> list[dict[str, Any]]:
         return [{"kind": "article", "title": row[title], "text": row[text] or row[title]} for row in rows]
@@ -88,19 +97,19 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--preset", default="default")
     arguments = parser.parse_args()
-    data, started = arguments.data, time.process_time()
+    data = arguments.data
     rows, others = checkthat(data), [row["claim_text"] for row in reviews(data)]
     claims = [row["claim"] for row in rows]
     posts = curated(arguments.preset, [*others, *claims], [{"kind": "post", "text": row["post"]} for row in rows])
     for name, part in (("development", slice(0, None, 2)), ("held out", slice(1, None, 2)), ("all", slice(None))):
         print(name, search_quality(posts[part], claims[part]))
-    print(f"{time.process_time() - started:.0f} CPU seconds", flush=True)
+    print("right by score:", score_scale(posts, claims), flush=True)
 
     sets = debunks(data)
     claims = [*others, *(row["claim"] for row in vishvas(data))]
     articles = iter(curated(arguments.preset, claims, [article for listed in sets.values() for article in listed]))
     for name, listed in sets.items():
-        labels = [article.label for article in islice(articles, len(listed)) if not article.reason]
+        labels = [article.label for article in islice(articles, len(listed)) if article.reason != "language"]
         print(f"{name}: {labels.count('fake')} of {len(labels)} debunks in our languages are labelled fake")
 
 

@@ -99,15 +99,19 @@ def calibrate(checkpoint: str, rows: list[Row], language: str) -> float:
 
 
 def against_people(checkpoint: str, data: Path, name: str, column: str, language: str, count: int) -> str:
-    """These are translations out of English. The gate compares the two sides, whichever came first."""
+    """Real translations out of English. With a reference, one is a back-translation; else it stands as the source."""
     rows = [row for row in json_lines(data / f"mt_quality/{name}.jsonl.gz") if row["language"] == language]
     rows = random.Random(1).sample(rows, count)
-    translations = [gate.Translation(language, normalise(row["mt"]), normalise(row["src"])) for row in rows]
+    columns = ("ref", "src", "mt") if "ref" in rows[0] else ("mt", "src")
+    translations = [gate.Translation(language, *(normalise(row[side]) for side in columns)) for row in rows]
     human = np.array([float(row[column]) for row in rows])
     held = np.array([bool(reasons) for reasons in review_reasons(checkpoint, translations)])
-    correlation = spearmanr(human, [score["agreement"] for score in meaning_scores(checkpoint, translations)])[0]
-    means = f"mean human score {human[held].mean():.2f} reviewed, {human[~held].mean():.2f} accepted"
-    return f"{name} {language}: Spearman {correlation:.2f}; {held.mean():.1%} reviewed; {means}"
+    scores = meaning_scores(checkpoint, translations)
+    names = ("round_trip", "chrf") if "ref" in rows[0] else ("agreement",)
+    correlations = ", ".join(f"{one} {spearmanr(human, [score[one] for score in scores])[0]:.2f}" for one in names)
+    worst, best = (held[quarter].mean() for quarter in np.array_split(np.argsort(human, kind="stable"), 4)[::3])
+    reviewed = f"{held.mean():.0%} reviewed: {worst:.0%} of the worst quarter, {best:.0%} of the best"
+    return f"{name} {language}: Spearman {correlations}; {reviewed}"
 
 
 def main() -> None:
@@ -127,7 +131,7 @@ def main() -> None:
         for language in LANGUAGES:
             print(against_people(checkpoint, arguments.data, "wmt_qe_da", "mean", language, 200), flush=True)
         for language in LANGUAGES[:3]:
-            print(against_people(checkpoint, arguments.data, "indicmt_eval", "mqm_norm_score", language, 150))
+            print(against_people(checkpoint, arguments.data, "indicmt_eval", "mqm_norm_score", language, 200))
 
 
 if __name__ == "__main__":

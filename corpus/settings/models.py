@@ -60,7 +60,7 @@ class GateSettings(Strict):
     max_ter: float | None = Field(default=None, ge=0)
     min_agreement: dict[LanguageCode, float] = {}
     """Between a text and its English, in place of the embedder's calibrated values."""
-    min_length: Share = 0.65
+    min_length: Share = 0.67
     max_length: float = Field(default=1.7, ge=1)
     """Both are relative to the length that is usual for a translation of the text."""
 
@@ -84,7 +84,7 @@ class TranslationSettings(Strict):
 
 class EvidenceSettings(Strict):
     keep: int = Field(default=10, ge=1, le=100)
-    min_score: Share = 0.13
+    min_score: Share = 0.12
     firm_share: float = Field(default=0.9, ge=0.5)
     """How much of a claim's wording an item must repeat to be labelled by it. Above 1, only appearances are."""
 

@@ -17,8 +17,8 @@ from curation.sounds import consonants, sound
 from curation.wording import loose_words, stop_words
 
 _TERMS = 1 << 20
-# Two languages share only names and loan words, so what they do share counts for more.
-_ACROSS_FACTOR, _ACROSS_BONUS = 1.3, 0.06
+# Two languages share only names and loan words, so what they do share counts for more, and so does meaning.
+_ACROSS_FACTOR, _ACROSS_BONUS, _ACROSS_MEANING = 1.3, 0.04, 2
 _SHARED_PHOTO = 0.3
 # As if the corpus held this many more claims, so that a handful of them gives steady weights.
 _PRIOR_CLAIMS = 20
@@ -90,9 +90,10 @@ class Scorer:
         """A row for each item. The same text scores 1, and an unrelated one about 0."""
         batch, weight = self.prepare(items), self._calibrated.weight
         words = (batch.terms @ targets.by_term).toarray()
-        words = np.where(batch.languages[:, None] == targets.languages, words, words * _ACROSS_FACTOR + _ACROSS_BONUS)
         meaning = (self._centred_cosines(batch, targets) - self._unrelated) / (1 - self._unrelated)
-        scores = (words + weight * meaning) / (1 + weight)
+        across = _ACROSS_FACTOR * words + _ACROSS_BONUS + _ACROSS_MEANING * weight * meaning
+        one_language = batch.languages[:, None] == targets.languages
+        scores = np.where(one_language, words + weight * meaning, across) / (1 + weight)
         own, theirs = np.nonzero(np.bitwise_count(batch.photos[:, None] ^ targets.photos) <= self._photo_distance)
         scores[batch.photo_rows[own], targets.photo_rows[theirs]] += _SHARED_PHOTO
         return np.asarray(np.minimum(scores, 1).round(3))

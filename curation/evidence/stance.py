@@ -43,7 +43,10 @@ class Wording:
         least_words = _LEAST_WORDS - (self.stems == claim.stems)
         if len(claim.stems) < least_words or not self._repeats(claim, least_share):
             return False
-        if claim.amounts.missing_from(self.amounts) or self._adds("denials", claim) or self._adds("hearsay", claim):
+        # Some fact-checkers give their own headline as the claim, so a denial counts even where the claim has it too.
+        if phrases("denials").found_in(prose(self._text)) or self._adds("hearsay", claim):
+            return False
+        if claim.amounts.missing_from(self.amounts):
             return False
         if self._article and (self._frames(claim) or self._disputes(claim)):
             return False
@@ -104,7 +107,9 @@ class Wording:
         """Whether the claim first comes up as a quotation, or as part of a sentence that says something about it."""
         told = ((sentence, stems) for sentence, stems in self._sentences if stems and claim._is_told_by(stems))
         sentence, stems = next(told, ("", []))
-        quoted = len(_QUOTE.findall(sentence)) > len(_QUOTE.findall(claim._text))
+        # Marks around the whole claim are the fact-checker's, and no part of it.
+        inner = claim._text[1:-1] if _QUOTE.match(claim._text) and claim._text[-1] in "\"”»’'" else claim._text
+        quoted = len(_QUOTE.findall(sentence)) > len(_QUOTE.findall(inner))
         return quoted or sum(stem not in claim.stems for stem in stems) > _MOST_FRAMING_WORDS
 
     def _disputes(self, claim: "Wording") -> bool:

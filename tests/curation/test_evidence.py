@@ -84,6 +84,17 @@ def test_an_article_that_reports_the_claim_does_not_make_it(title, text):
     assert not makes(text, kind="article", title=title)
 
 
+def test_a_quoted_headline_reports_the_claim_though_the_fact_checker_quoted_it_too():
+    assert not makes(BODY, f'"{CLAIM}"', kind="article", title=f'"{CLAIM}"')
+    assert makes(BODY, f'"{CLAIM}"', kind="article", title=CLAIM)
+
+
+@pytest.mark.parametrize("kind", ["post", "article"])
+def test_a_debunking_headline_that_was_stored_as_a_claim_labels_nothing(kind):
+    headline = "Fact check: a film clip is passed off as the flood at Velmora"
+    assert not makes(headline, headline, kind=kind)
+
+
 def test_indic_negation_and_spelling():
     assert makes(f"सावधान! {HINDI.replace('350', '३५०')}।", HINDI, "hi")
     assert not makes(HINDI.replace("कटेंगे", "नहीं कटेंगे"), HINDI, "hi")
