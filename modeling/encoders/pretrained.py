@@ -1,0 +1,61 @@
+"""A pretrained checkpoint inside a model."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+from corpus.models import checkpoint_folder, loading
+from corpus.steps import digest
+from modeling.encoders.cache import FeatureCache
+from modeling.settings import NetworkSettings
+
+_SAMPLES = 64
+
+
+def uses_bf16(settings: NetworkSettings) -> bool:
+    """Emulated bf16 is slower than fp32, so `auto` takes it only where it is native."""
+    if settings.precision != "auto":
+        return settings.precision == "bf16"
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+
+
+class Pretrained(nn.Module):
+    def __init__(self, checkpoint: str, loader: str, settings: NetworkSettings) -> None:
+        """`loader` names the Auto class of transformers that reads it."""
+        super().__init__()
+        with loading(checkpoint):
+            import transformers
+
+            transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+            transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+            self.checkpoint, self.folder = checkpoint, checkpoint_folder(checkpoint)
+            self.model: Any = getattr(transformers, loader).from_pretrained(self.folder, dtype=torch.float32)
+        self.identity = _identity(self.folder)
+        self.dtype = torch.bfloat16 if uses_bf16(settings) else torch.float32
+        self.cache: FeatureCache | None = None
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def freeze(self, part: nn.Module) -> None:
+        """Its matrices are rounded once, and not again at every batch."""
+        part.requires_grad_(False)
+        for module in part.modules():
+            if isinstance(module, nn.Linear | nn.Conv2d):
+                module.to(self.dtype)
+
+
+def _identity(folder: Path) -> str:
+    """Known by its weights and not its name, since a folder may be moved or trained further."""
+    pieces = []
+    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
+        with path.open("rb") as file:
+            for part in range(_SAMPLES):
+                file.seek(path.stat().st_size * part // _SAMPLES)
+                pieces.append(file.read(4096).hex())
+    return digest(pieces).hex()

@@ -1,0 +1,64 @@
+"""What a model is shown. Nothing here states a label, so no model can be given one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from hashlib import sha256
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from corpus.errors import ParakhError
+from corpus.item import Label
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+CLASSES: tuple[Label, Label] = ("fake", "real")
+FAKE, REAL = 0, 1
+SOCIAL_FIGURES = (
+    *("followers", "friends", "posts", "verified", "account_age_days"),
+    *("shares", "likes", "replies", "upvote_ratio"),
+)
+
+
+@dataclass(frozen=True)
+class Picture:
+    digest: str
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+    phash: str | None = None
+    text: str | None = None
+    """What is written in it."""
+
+    @classmethod
+    def of(cls, content: bytes, phash: str | None = None) -> Self:
+        return cls(sha256(content).hexdigest(), lambda: content, phash)
+
+    def open(self) -> "Image.Image":
+        from PIL import Image
+
+        try:
+            return Image.open(BytesIO(self.read())).convert("RGB")
+        except (OSError, Image.DecompressionBombError) as error:
+            raise ParakhError(f"The picture with the SHA-256 {self.digest} cannot be decoded.") from error
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str = ""
+    language: str | None = None
+    text_en: str | None = None
+    picture: Picture | None = None
+    source: str | None = None
+    social: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of `corpus.item.Social`. What is not known is absent."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.picture)
+
+
+class Sample(NamedTuple):
+    """An example to learn from, with the story that it belongs to."""
+
+    example: Example
+    label: int
+    group: str

@@ -1,0 +1,104 @@
+"""What the harness asks of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.runner import Progress, silent
+from modeling.examples import Example, Sample
+from modeling.profile import Profile
+from modeling.settings import Settings
+from modeling.spans import Span
+
+Scores = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """Where long work tells how it is going."""
+
+    progress: Progress = silent
+    notify: Callable[[str], None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class Job:
+    train: list[Sample]
+    validation: list[Sample]
+    variants: list[Sample] = field(default_factory=list)
+    """Reworded and attacked copies of training items."""
+    pairs: list[Sample] = field(default_factory=list)
+    """Training items, labelled 1 if the picture is the text's own and 0 if it is another's."""
+    checkpoint: Path | None = None
+    """A file in which to keep what a killed fit needs to go on."""
+    watcher: Watcher = field(default_factory=Watcher)
+
+
+@dataclass(frozen=True)
+class Epoch:
+    train_loss: float
+    validation_loss: float
+    """After calibration. Early stopping goes by this."""
+    validation_macro_f1: float
+    cpu_seconds: float
+
+
+@dataclass(frozen=True)
+class Attention:
+    tokens: list[tuple[Span, float]]
+    modalities: dict[str, float]
+
+
+class Model(ABC):
+    """Its constructor builds it, untrained, from the settings and the profile alone."""
+
+    Settings: ClassVar[type[Settings]] = Settings
+
+    def __init__(self, settings: Settings, profile: Profile) -> None:
+        super().__init__()
+        self.settings, self.profile = settings, profile
+
+    @classmethod
+    def build(cls, settings: Settings, profile: Profile) -> "Model":
+        return cls(settings, profile)
+
+    @abstractmethod
+    def fit(self, job: Job) -> list[Epoch]: ...
+
+    @abstractmethod
+    def scores(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
+        """Higher for fake, on the scale of log-odds. The harness calibrates them."""
+
+    @abstractmethod
+    def save(self, path: Path) -> None:
+        """Write one safetensors file."""
+
+    @abstractmethod
+    def load(self, path: Path) -> None: ...
+
+    @property
+    def modalities(self) -> tuple[str, ...]:
+        """Which of text, picture and context (the source, accounts and social figures) it reads."""
+        return ("text",)
+
+    def alignment(self, examples: Sequence[Example]) -> Scores | None:
+        """The log-odds that each picture fits its text, from a model that judges that."""
+        return None
+
+    def attention(self, example: Example) -> Attention | None:
+        return None
+
+    def remarks(self, example: Example) -> list[str]:
+        """Sentences that only this model can add to an explanation."""
+        return []
+
+    @contextmanager
+    def caching(self) -> Iterator[None]:
+        """Inside this, frozen features are kept on disk. It is for datasets, and never for a user's own texts."""
+        yield

@@ -1,0 +1,21 @@
+"""A text encoder with one layer on top: the plain baseline for any checkpoint."""
+
+from collections.abc import Sequence
+
+from torch import nn
+
+from modeling.encoders.text import TextEncoder
+from modeling.examples import Example
+from modeling.network import Network, Output
+from modeling.profile import Profile
+from modeling.settings import NetworkSettings
+
+
+class EncoderClassifier(Network):
+    def __init__(self, settings: NetworkSettings, profile: Profile) -> None:
+        super().__init__(settings, profile)
+        self.text = TextEncoder(settings)
+        self.classifier = nn.Sequential(nn.Dropout(0.1), nn.Linear(self.text.width, 2))
+
+    def forward(self, examples: Sequence[Example]) -> Output:
+        return Output(self.classifier(self.text([example.text for example in examples]).mean()))

@@ -1,0 +1,25 @@
+"""The model card in a run's folder."""
+
+from pathlib import Path
+
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from corpus.models import model_name
+from modeling.detector import Run
+from modeling.registry import entry
+
+
+def model_card(run: Run) -> str:
+    settings = {key: model_name(value) if isinstance(value, str) else value for key, value in run.plan.settings.items()}
+    header = {
+        "library_name": "parakh",
+        "pipeline_tag": "text-classification",
+        "language": run.model.profile.languages,
+        "tags": ["fake-news-detection"],
+    }
+    templates = FileSystemLoader(Path(__file__).parent.parent / "data")
+    environment = Environment(loader=templates, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    return environment.get_template("card.md.jinja").render(
+        header=yaml.safe_dump(header), about=entry(run.plan.model).about, run=run, record=run.record, settings=settings
+    )

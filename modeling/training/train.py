@@ -1,0 +1,144 @@
+"""Train one model on one dataset, into a run's folder."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from corpus.errors import ParakhError
+from corpus.steps import digest
+from modeling import runs
+from modeling.calibration import Calibration, calibrate
+from modeling.dataset import Dataset, Row, in_split
+from modeling.detector import Run
+from modeling.evaluation.metrics import Estimate, estimate
+from modeling.examples import CLASSES, Sample
+from modeling.folds import fold_of_groups
+from modeling.model import Job, Scores, Watcher
+from modeling.models.linear import Linear
+from modeling.profile import Profile
+from modeling.registry import Recipe, model_class
+from modeling.training.card import model_card
+from modeling.view import View, choose_view
+
+_VALIDATION_FOLDS = 6
+
+
+def is_main_process() -> bool:
+    """Under `accelerate launch` or `torchrun`, only the first process writes and speaks."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def train(recipe: Recipe, dataset: Dataset, folder: Path, watcher: Watcher) -> Run:
+    """The same call again goes on from where a killed one stopped, or finds the run finished."""
+    watcher = watcher if is_main_process() else Watcher()
+    view, notes = choose_view(dataset, recipe.settings)
+    for note in notes:
+        watcher.notify(note)
+    settings = recipe.settings.model_dump(mode="json")
+    plan = runs.Plan(model=recipe.name, settings=settings, view=view, fingerprint=dataset.fingerprint())
+    if not _has_both_classes(view.readable(in_split(dataset.rows, "validation"))):
+        dataset = _with_validation(dataset, view)
+        notes.append("The validation split lacks a class, so a sixth of the training stories joined it.")
+        watcher.notify(notes[-1])
+    job = replace(_job(dataset, view), checkpoint=folder / runs.CHECKPOINT, watcher=watcher)
+    with runs.claimed(folder, plan) if is_main_process() else nullcontext():
+        if (folder / runs.RECORD).exists():
+            watcher.notify(f"{folder} is already trained.")
+            return Run.load(folder)
+        run = _fitted(recipe, plan, dataset, job, folder, notes)
+        if is_main_process():
+            _save(run)
+    return run
+
+
+def text_key(text: str) -> str:
+    return digest(text).hex()[:12]
+
+
+def _has_both_classes(rows: Iterable[Row | Sample]) -> bool:
+    return len({row.label for row in rows}) == len(CLASSES)
+
+
+def _with_validation(dataset: Dataset, view: View) -> Dataset:
+    folds = fold_of_groups(view.readable(in_split(dataset.rows, "train")), _VALIDATION_FOLDS, seed=0)
+    classes_of_fold = [
+        {row.label for row in dataset.rows if folds.get(row.group) == at} for at in range(_VALIDATION_FOLDS)
+    ]
+    # Too few stories can leave a fold with one class, and then the next is taken too.
+    last = next((at for at in range(_VALIDATION_FOLDS) if len(set().union(*classes_of_fold[: at + 1])) > 1), 0)
+    moved = {group for group, fold in folds.items() if fold <= last}
+    return dataset.changed(
+        lambda row: replace(row, split="validation") if row.split == "train" and row.group in moved else row
+    )
+
+
+def _job(dataset: Dataset, view: View) -> Job:
+    def samples(rows: Iterable[Row], split: str = "train") -> list[Sample]:
+        readable = view.readable(in_split(rows, split))
+        return [Sample(view.shown(row.example), row.label, row.group) for row in readable if row.label is not None]
+
+    pairs = [replace(row, label=int(bool(row.aligned))) for row in dataset.misaligned if row.example.picture]
+    job = Job(samples(dataset.rows), samples(dataset.rows, "validation"), samples(dataset.augmented), samples(pairs))
+    if not view.readable(dataset.rows):
+        raise ParakhError(f"No row of {dataset.name} has a {view.field}. `parakh hydrate` fetches the texts.")
+    if not (_has_both_classes(job.train) and _has_both_classes(job.validation)):
+        found = " and ".join(
+            f"{sum(sample.label == label for sample in (*job.train, *job.validation)):,} {name}"
+            for label, name in enumerate(CLASSES)
+        )
+        raise ParakhError(f"{dataset.name} has {found} rows to learn from. Training needs a few stories of each class.")
+    return job
+
+
+def _fitted(recipe: Recipe, plan: runs.Plan, dataset: Dataset, job: Job, folder: Path, notes: list[str]) -> Run:
+    started, profile = time.process_time(), Profile.of(job.train)
+    model = linear = model_class(recipe.name).build(recipe.settings, profile)
+    curves = model.fit(job)
+    if type(model) is not Linear:
+        (linear := Linear(recipe.settings, profile)).fit(job)
+    examples = [sample.example for sample in job.validation]
+    with model.caching():
+        scores, linear_scores = model.scores(examples, job.watcher.progress), linear.scores(examples)
+        judges_alignment = bool(job.pairs) and model.alignment(examples[:1]) is not None
+    calibration, validation = _calibrated([scores, linear_scores] if recipe.settings.blend else [scores], job)
+    baseline_calibration, baseline_validation = _calibrated([linear_scores], job)
+    record = runs.Record(
+        model=recipe.name,
+        dataset=dataset.name,
+        fingerprint=plan.fingerprint,
+        rows={part: len(getattr(job, part)) for part in ("train", "validation", "variants", "pairs")},
+        notes=notes,
+        curves=curves,
+        calibration=calibration,
+        baseline_calibration=baseline_calibration,
+        validation=validation,
+        baseline_validation=baseline_validation,
+        shortcut=dataset.shortcut,
+        judges_alignment=judges_alignment and bool(plan.settings.get("alignment_weight")),
+        # A resumed run has spent more than this process has.
+        cpu_seconds=max(time.process_time() - started, sum(epoch.cpu_seconds for epoch in curves)),
+    )
+    seen = runs.Seen(
+        sources=sorted({row.example.source for row in in_split(dataset.rows, "train") if row.example.source}),
+        texts=sorted({text_key(sample.example.text) for sample in job.train if sample.example.text}),
+    )
+    return Run(folder, plan, record, seen, model, linear)
+
+
+def _calibrated(scores: list[Scores], job: Job) -> tuple[Calibration, dict[str, Estimate]]:
+    calibration, outcomes = calibrate(scores, job.validation)
+    return calibration, estimate(outcomes)
+
+
+def _save(run: Run) -> None:
+    run.model.save(run.folder / runs.WEIGHTS)
+    if run.linear is not run.model:
+        run.linear.save(run.folder / runs.BASELINE)
+    runs.write(run.folder / runs.PROFILE, run.model.profile)
+    runs.write(run.folder / runs.SEEN, run.seen)
+    (run.folder / runs.CARD).write_text(model_card(run), encoding="utf-8")
+    runs.write(run.folder / runs.RECORD, run.record)
+    (run.folder / runs.CHECKPOINT).unlink(missing_ok=True)
