@@ -17,6 +17,7 @@ _STUTTER = regex.compile(r"([\p{L}\p{M}]{1,8})\1{5}")
 _LEAST_WORDS = 5
 _MARKS = [regex.compile(mark) for mark in ('["“”]', r"\?", r"\(", ":", r"\d")]
 _WEIGHT_OF_A_MARK = 0.3
+_TERSE = 0.8
 
 
 class Comparison(TypedDict):
@@ -62,6 +63,11 @@ def difference_in_form(source: str, language: str, english: str) -> float:
     source, english = prose(source), prose(english)
     marks = sum(bool(mark.search(source)) != bool(mark.search(english)) for mark in _MARKS)
     return log(max(_relative_length(source, language, english, "en"), 0.1)) ** 2 + _WEIGHT_OF_A_MARK * marks
+
+
+def shortfall(source: str, language: str, english: str) -> float:
+    """How much shorter the English is than a terse translation would be, as a share of the usual length."""
+    return max(_TERSE - _relative_length(prose(source), language, prose(english), "en"), 0)
 
 
 def _stem(word: str) -> str:

@@ -8,7 +8,7 @@ from corpus.settings.models import GateSettings
 from curation.language.scripts import main_script, words_by_script
 from curation.neural.calibration import Calibration
 from curation.sounds import as_devanagari
-from curation.translation.checks import Comparison, compare, difference_in_form, foreign_share, shared_names
+from curation.translation.checks import Comparison, compare, difference_in_form, foreign_share, shared_names, shortfall
 from curation.translation.scores import cosines, overlaps
 
 if TYPE_CHECKING:
@@ -59,8 +59,8 @@ def meaning_scores(
     scores = []
     for language, source, english, back in translations:
         agreement = (next(forward) + next(forward)) / 2 + _WEIGHT_OF_NAMES * shared_names(source, english)
-        if language in calibrated.weak:
-            agreement -= difference_in_form(source, language, english)
+        # Half a sentence has much of the meaning of the whole, so a short translation must agree better.
+        agreement -= (difference_in_form if language in calibrated.weak else shortfall)(source, language, english)
         of_back = {} if back is None else {"round_trip": next(round_trips), **overlaps(source, back)}
         scores.append({"agreement": round(agreement, 3), **of_back})
     return scores

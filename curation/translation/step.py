@@ -42,6 +42,7 @@ class Translate(ItemStep[Job]):
         self._translator = Translator(corpus)
         self._engines = {code: self._translator.depends_on(code) for code in self.settings.languages}
         self._checked: set[str] = set()
+        self._held: set[int] = set()
 
     def measured_with(self) -> object:
         return identity(self._embedder), calibration(self._embedder).weak
@@ -52,6 +53,9 @@ class Translate(ItemStep[Job]):
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = super().update(runner, changed)
         report.notes += coverage_notes(self._embedder, self._checked, "the gate's check of meaning is unreliable there")
+        if self._held:
+            remedy = "`parakh annotate push --queue translations` sends them to a reader"
+            report.notes.append(f"The gate doubts {len(self._held):,} of the translations that it checked: {remedy}.")
         return report
 
     def select(self, item: Item) -> Job | None:
@@ -94,6 +98,8 @@ class Translate(ItemStep[Job]):
         complete = "agreement" in details["scores"]
         if complete:
             self._checked.add(language)
+        if reasons:
+            self._held.add(item.number)
         verdict = {"scores": details["scores"], "reasons": reasons}
         return {
             "translation_status": "review" if reasons else "accepted" if complete else "pending",

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from benchmarks.translation_gate import ntrex, review_rates
@@ -39,6 +40,15 @@ def test_a_sound_translation_passes():
 )
 def test_each_fault_is_named(check, english):
     assert check in failed_checks(english)
+
+
+def test_a_short_translation_must_agree_better():
+    def agreement(english):
+        translation = gate.Translation("hi", SOURCE, english)
+        [scores] = gate.meaning_scores(lambda texts: np.ones((len(texts), 1)), [translation], Calibration())
+        return scores["agreement"]
+
+    assert agreement("The government will give nothing.") < 0.8 < 1 <= agreement(ENGLISH)
 
 
 def test_a_back_translation_is_checked_too():

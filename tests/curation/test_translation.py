@@ -142,7 +142,8 @@ def test_without_a_translator_items_wait_and_imported_translations_are_gated(ben
     bench.add("strayed", SOURCE, given_text_en=ENGLISH, given_back_translation="कल शाम को मैच में 500 लोग बारिश में भीग गए।")
     for _ in range(2):
         report = translate(bench)
-        assert (report.pending, report.failed, len(report.notes)) == (1, 0, 1)
+        assert (report.pending, report.failed, len(report.notes)) == (1, 0, 2)
+        assert report.notes[1].startswith("The gate doubts 2 ")
     found = {name: item.translation_status for name, item in bench.items().items()}
     assert found == {
         "waits": None,
