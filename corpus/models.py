@@ -97,7 +97,9 @@ def loading(checkpoint: str) -> Iterator[None]:
         with hub.disable_progress_bars(), warnings.catch_warnings(action="ignore"):  # type: ignore[attr-defined]
             yield
     except ImportError as error:
-        raise ModelUnavailableError(f"{name} needs {error.name}: run `pip install '.[models]'` in Parakh's folder") from error
+        raise ModelUnavailableError(
+            f"{name} needs {error.name}: run `pip install '.[models]'` in Parakh's folder"
+        ) from error
     except (ParakhError, MemoryError):
         raise
     except errors.GatedRepoError as error:
