@@ -11,11 +11,13 @@ import gzip
 import json
 from collections.abc import Iterable
 from itertools import islice, pairwise
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.language import json_lines
+from benchmarks.topics import FILES, headlines
 from corpus.folder import Corpus
 from corpus.item import Item
 from corpus.runner import Runner
@@ -23,6 +25,8 @@ from curation.clean import plain_text
 from curation.wording import loose_words
 from parakh import Workspace
 from parakh.pipeline import curate
+
+_BANDS = (0.3, 0.4, 0.5, 0.7)
 
 
 def curated(preset: str, claims: Iterable[str], others: list[dict[str, Any]]) -> list[Item]:
@@ -73,10 +77,19 @@ def score_scale(posts: list[Item], claims: list[str]) -> str:
     """How often the best match is the right claim, in each band of its score."""
     best = [(post.evidence[0], plain_text(claim)) for post, claim in zip(posts, claims, strict=True) if post.evidence]
     bands = {
-        band: [match["claim"] == claim for match, claim in best if band[0] < match["score"] <= band[1]]
-        for band in pairwise((0, 0.3, 0.4, 0.5, 0.7, 1))
+        band: [match["claim"] == claim for match, claim in best if band[0] <= match["score"] < band[1]]
+        for band in pairwise((0, *_BANDS, inf))
     }
     return "; ".join(f"{low} to {high}: {sum(right)} of {len(right)}" for (low, high), right in bands.items())
+
+
+def ordinary_news(data: Path, preset: str, claims: list[str]) -> str:
+    """Headlines that nobody checked: what they score is what resemblance alone is worth."""
+    titles = [title for code in FILES for listed in headlines(data, code, held_out=True).values() for title in listed]
+    news = curated(preset, claims, [{"kind": "article", "title": title, "text": title} for title in titles])
+    best = [max((match["score"] for match in article.evidence), default=0) for article in news]
+    shares = ", ".join(f"{sum(score >= least for score in best) / len(best):.1%} reach {least}" for least in _BANDS)
+    return f"{len(news)} ordinary headlines: {sum(bool(article.label) for article in news)} labelled; {shares}"
 
 
 def debunks(data: Path) -> dict[str, list[dict[str, Any]]]:
@@ -103,7 +116,8 @@ def main() -> None:
     posts = curated(arguments.preset, [*others, *claims], [{"kind": "post", "text": row["post"]} for row in rows])
     for name, part in (("development", slice(0, None, 2)), ("held out", slice(1, None, 2)), ("all", slice(None))):
         print(name, search_quality(posts[part], claims[part]))
-    print("right by score:", score_scale(posts, claims), flush=True)
+    print("right by score:", score_scale(posts, claims))
+    print(ordinary_news(data, arguments.preset, [*others, *claims]), flush=True)
 
     sets = debunks(data)
     claims = [*others, *(row["claim"] for row in vishvas(data))]
