@@ -1,6 +1,6 @@
 """Looking at items and correcting them: status, show, export, override, purge, backup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -112,7 +112,12 @@ def _section(headings: Sequence[str], rows: Sequence[Sequence[object]], count: i
 
 
 def _render_history(history: History) -> None:
-    table(("Field", "Value"), ((name, value) for name, value in history.item.items() if value not in (None, [], "")))
+    table(("Field", "Value"), _flattened({name: value for name, value in history.item.items() if name != "evidence"}))
+    evidence = [
+        (found["id"], found["score"], "firm" if found["firm"] else "", found["verdict"], found["claim"], found["url"])
+        for found in history.item["evidence"]
+    ]
+    _section(("Evidence", "Score", "Match", "Verdict", "Claim", "Link"), evidence, len(evidence))
     events = [(event.at, event.event, _brief(event.detail)) for event in history.events]
     _section(("When", "What", "Findings"), events, len(events))
     links = [(link["id"], link["kind"], float(link["score"])) for link in history.links]
@@ -128,6 +133,17 @@ def _render_history(history: History) -> None:
         for vote in history.votes
     ]
     _section(("Voted", "Queue", "By", "Answer", ""), votes, len(votes))
+
+
+def _flattened(value: object, name: str = "") -> Iterator[tuple[str, object]]:
+    """A line for each plain value, named as in `images.1.findings.notes`."""
+    if isinstance(value, list) and len(value) == 1:
+        yield from _flattened(value[0], name)
+    elif isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _flattened(part, f"{name}.{key}".lstrip("."))
+    elif value not in (None, ""):
+        yield name, str(value)
 
 
 def _brief(detail: Row) -> str:

@@ -83,6 +83,7 @@ def test_show_gives_the_history_and_crawled_text_stays_text(built):
     shown = parakh(built, "show", kept(built, "claim")[0]["id"]).stdout
     assert "[bold]old river" in shown
     assert "\x1b" not in shown
+    assert "{'" not in shown.partition("\n\n")[0]
     assert all(step in shown for step in ("record", "clean", "language", "label", "split", "reviewed"))
 
 
