@@ -17,7 +17,7 @@ from corpus.steps import Step, StepReport
 class Votes(Step):
     name = "votes"
     needs = ("clean",)
-    uses = ("ballots", "images", "translate", "augment")
+    uses = ("ballots", "images", "translate", "augment", "misalign")
 
     def depends_on(self) -> object:
         return self.settings.annotation.consensus, self.settings.annotation.min_posterior

@@ -19,7 +19,8 @@ Findings = dict[str, Any]
 
 LAYERS = (
     *("record", "extract", "pictures", "clean", "language", "images", "dedup"),
-    *("enrich", "translate", "evidence", "augment", "ballots", "votes", "links", "label", "split", "override"),
+    *("enrich", "translate", "evidence", "augment", "misalign", "ballots", "votes", "links", "label", "split"),
+    "override",
 )
 """`record` is what came in, `pictures` what the crawler fetched for it, and `ballots` and `links` only mark changes."""
 
@@ -113,10 +114,14 @@ class Variant(TypedDict):
     augmentation: str
     seed: int
     spot_check: bool
+    title: NotRequired[str | None]
     text: NotRequired[str]
     statement: NotRequired[str]
+    similarity: NotRequired[float]
     images: NotRequired[list[Picture]]
-    aligned: NotRequired[bool]
+    donor: NotRequired[str]
+    """For a misaligned pair, the id of the item whose picture it shows. So a purged picture leaves no copy."""
+    donor_picture: NotRequired[str]
     synthetic: NotRequired[bool]
 
 
@@ -194,11 +199,23 @@ class Item:
     split: Split | None = None
 
     variants: list[Variant] = field(default_factory=list)
+    variants_revision: str | None = None
+    misaligned: list[Variant] = field(default_factory=list)
     rejected_variants: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> Literal["kept", "dropped"]:
         return "dropped" if self.reason else "kept"
+
+    @property
+    def revision(self) -> str:
+        """Stands for all that its variants are made from."""
+        pictures = (picture["sha256"] for picture in self.images)
+        return item_id(self.title or "", self.text, self.split or "", self.label or "", *pictures)
+
+    @property
+    def current_variants(self) -> list[Variant]:
+        return [*(self.variants if self.variants and self.variants_revision == self.revision else ()), *self.misaligned]
 
 
 def item_id(source: str, *identity: str) -> str:

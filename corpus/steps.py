@@ -73,6 +73,9 @@ class Step(ABC):
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         """Bring the layer up to date with these items. After a kill it is called with the same ones again."""
 
+    def is_current(self, corpus: Corpus) -> bool:
+        return not self.changed(corpus, corpus.store.watermark(self.name, digest(self.version, self.depends_on())))
+
     def run(self, runner: Runner) -> StepReport:
         store = runner.corpus.store
         fingerprint = digest(self.version, self.depends_on())
@@ -86,6 +89,28 @@ class Step(ABC):
         if not report.pending:
             store.set_watermark(self.name, fingerprint)
         return report
+
+
+class CompositeStep(Step):
+    """Several steps under one name. Each keeps its own watermark, so one that waits for a model holds up no other."""
+
+    parts: ClassVar[tuple[type[Step], ...]]
+
+    def is_current(self, corpus: Corpus) -> bool:
+        return all(part(corpus).is_current(corpus) for part in self.parts)
+
+    def run(self, runner: Runner) -> StepReport:
+        return self.update(runner, ())
+
+    def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
+        reports = [part(runner.corpus).run(runner) for part in self.parts]
+        return StepReport(
+            self.name,
+            processed=max(report.processed for report in reports),
+            failed=sum(report.failed for report in reports),
+            notes=[note for report in reports for note in report.notes],
+            pending=sum(report.pending for report in reports),
+        )
 
 
 class ItemStep(Step, Generic[Input]):

@@ -12,6 +12,9 @@ from corpus.database import EACH, Database, each
 from corpus.errors import ParakhError
 from corpus.item import LAYERS, Findings, Item, overlay
 
+RELEASED = "reason IS NULL AND label IS NOT NULL AND split IS NOT NULL AND kind != 'factcheck'"
+"""The items that a release holds, as a condition on the store's columns."""
+
 _COLUMNS = ("kind", "language", "reason", "rating", "verdict", "label", "label_basis", "given_split", "split")
 _BRIEF = frozenset((*_COLUMNS, "drop", "keep"))
 _READ_AT_ONCE = 500

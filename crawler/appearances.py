@@ -85,7 +85,7 @@ async def _fetch(corpus: Corpus, api: Api, url: str, claim: Item, report: Source
     name = api.source.name
     frontier = Frontier(corpus.db, name, "appearance")
     try:
-        arrival = await _post_at(api, url)
+        arrival = await post_at(api, url)
     except (FetchError, *MISSHAPEN) as fault:
         error = fault if isinstance(fault, FetchError) else FetchError("unreadable", describe(fault))
         frontier.fail(url, error)
@@ -97,7 +97,7 @@ async def _fetch(corpus: Corpus, api: Api, url: str, claim: Item, report: Source
         frontier.succeed(url)
 
 
-async def _post_at(api: Api, url: str) -> Arrival:
+async def post_at(api: Api, url: str) -> Arrival:
     if found := bluesky.POST_ADDRESS.match(url):
         return await bluesky.fetch_post(api, found[1], found[2])
     if (api.source.mastodon or api.source.kind == "social") and (

@@ -1,27 +1,65 @@
-"""The dataset card: Hub metadata, and a description that is computed from the store."""
+"""The dataset card: Hub and Croissant metadata, and a description that is computed from the data."""
 
 import re
 from pathlib import Path
+from typing import Any
 
+import orjson
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from corpus.folder import Corpus
 from corpus.funnel import funnel
-from datasets_card.release import RELEASED
+from corpus.guidelines import guidelines
+from corpus.releases import CARD_FILE, Manifest
+from datasets_card.census import DIMENSIONS, Census
+from datasets_card.charts import stacked_bars
+from datasets_card.croissant import croissant
+from datasets_card.release import Provenance
+from datasets_card.rights import share_of
+
+Files = dict[str, dict[str, list[str]]]
+
+_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M")
 
 
 def write_card(
-    corpus: Corpus,
-    version: str,
-    files: dict[str, dict[str, list[str]]],
-    counts: dict[str, dict[str, int]],
-    folder: Path,
+    corpus: Corpus, manifest: Manifest, files: Files, census: Census, provenance: Provenance, folder: Path
 ) -> None:
-    metadata = {
-        "pretty_name": f"{corpus.settings.name} {version}",
-        "language": sorted(files.keys() - {"all"}),
-        "license": "other",
+    settings = corpus.settings.release
+    (folder / "charts").mkdir()
+    for dimension, heading in DIMENSIONS.items():
+        chart = stacked_bars(f"Rows by {heading.lower()}", ("fake", "real"), census.labels_by(dimension))
+        (folder / "charts" / f"{dimension}.svg").write_text(chart, encoding="utf-8")
+    metadata = orjson.dumps(croissant(manifest, files, settings), option=orjson.OPT_INDENT_2)
+    (folder / "croissant.json").write_bytes(metadata + b"\n")
+
+    templates = Environment(
+        loader=PackageLoader("datasets_card"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    templates.filters.update(literal=_literal, figure=_figure)
+    body = templates.get_template("card.md.jinja").render(
+        manifest=manifest,
+        settings=settings,
+        census=census,
+        dimensions=DIMENSIONS,
+        provenance=provenance,
+        funnel=funnel(corpus.db).total,
+        share_of=lambda source: share_of(corpus, source),
+        guidelines=guidelines(corpus),
+    )
+    header = yaml.safe_dump(
+        _hub_metadata(manifest, files, census, settings.licence), sort_keys=False, allow_unicode=True
+    )
+    (folder / CARD_FILE).write_text(f"---\n{header}---\n\n{body}", encoding="utf-8")
+
+
+def _hub_metadata(manifest: Manifest, files: Files, census: Census, licence: str) -> dict[str, Any]:
+    return {
+        "pretty_name": f"{manifest.name} {manifest.version}",
+        "language": sorted(language for language, *_ in census.labels_by("language") if language != "unknown"),
+        "license": licence,
+        "size_categories": [_SIZES[max(len(str(census.shares.total())) - 3, 0)]],
         "task_categories": ["text-classification"],
         "tags": ["fake-news", "parakh"],
         "configs": [
@@ -34,26 +72,11 @@ def write_card(
         ],
     }
 
-    def labels_by(column: str) -> list[tuple[str, int, int]]:
-        sql = f"SELECT {column}, sum(label = 'fake'), sum(label = 'real') FROM items WHERE {RELEASED} GROUP BY 1"
-        return corpus.db.execute(sql).fetchall()
-
-    templates = Environment(
-        loader=PackageLoader("datasets_card"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    templates.filters["literal"] = _literal
-    body = templates.get_template("card.md.jinja").render(
-        name=corpus.settings.name,
-        version=version,
-        counts=counts,
-        labels_by=labels_by,
-        sources=corpus.sources,
-        funnel=funnel(corpus.db).total,
-    )
-    header = yaml.safe_dump(metadata, sort_keys=False, allow_unicode=True)
-    (folder / "README.md").write_text(f"---\n{header}---\n\n{body}", encoding="utf-8")
-
 
 def _literal(value: object) -> str:
     """Text that stays text in Markdown."""
-    return re.sub(r"[\\`*_<>\[\]|&#!~]", r"\\\g<0>", " ".join(str(value).split()))
+    return re.sub(r"[\\`*_<>\[\]|&#!~$]", r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _figure(value: float | None, form: str = ".2f") -> str:
+    return "" if value is None else format(value, form)

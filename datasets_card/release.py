@@ -1,19 +1,18 @@
 """A version of the dataset: a folder that `datasets.load_dataset` reads."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
 from corpus.errors import ParakhError
 from corpus.folder import Corpus
-from corpus.item import Split
-from corpus.rows import rows
+from corpus.releases import Audit
 from corpus.runner import Runner
 from corpus.staging import staged
 
-RELEASED = "reason IS NULL AND label IS NOT NULL AND split IS NOT NULL AND kind != 'factcheck'"
-"""The items that a release holds, as a condition on the store's columns."""
+if TYPE_CHECKING:
+    from datasets_card.contents import Contents
 
 
 @dataclass
@@ -22,45 +21,94 @@ class Release:
     rows: int
     configs: dict[str, dict[str, int]]
     """The rows of each config, by split."""
+    public: bool
+    with_text: int
+    with_statement: int
+    """These two count the rows that can be trained on as they stand."""
+    taken_down: int
+    unshared: int
+    """Items of sources that share nothing."""
+    personal_details: dict[str, int]
+    audit: Audit
+
+
+@dataclass
+class Provenance:
+    """What the card says about work that other packages do."""
+
+    unfinished_steps: list[str] = field(default_factory=list)
+    models: dict[str, str | None] = field(default_factory=dict)
+    kappas: list[tuple[str, int, float | None, float | None]] = field(default_factory=list)
+    """A language or "all", its items with two votes or more, Fleiss' κ and Krippendorff's α."""
+
+
+def version_folder(corpus: Corpus, version: str) -> Path:
+    """The version is in the name because `datasets` caches a folder by its name."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,39}", version):
+        raise ParakhError(f"'{version}' cannot be a version. Use up to 40 letters, digits, dots and dashes, as in 1.0.")
+    return corpus.releases / f"{corpus.settings.name}-{version}"
 
 
 def release_folder(corpus: Corpus, version: str) -> Path:
-    """Where a new version will go. The version is in the name because `datasets` caches a folder by its name."""
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,39}", version):
-        raise ParakhError(f"'{version}' cannot be a version. Use up to 40 letters, digits, dots and dashes, as in 1.0.")
-    folder = corpus.releases / f"{corpus.settings.name}-{version}"
-    if folder.exists():
+    """Where a new version will go."""
+    if (folder := version_folder(corpus, version)).exists():
         raise ParakhError(f"{folder} already exists, and a release is never overwritten. Choose another version.")
     return folder
 
 
-def write_release(runner: Runner, version: str) -> Release:
+def audit(runner: Runner) -> Audit:
+    from datasets_card.audit.auditor import Auditors
+
+    auditors = Auditors(runner.corpus)
+    for placed in checked_contents(runner, public=False).rows(with_variants=False):
+        auditors.add(placed)
+    return auditors.result()
+
+
+def write_release(runner: Runner, version: str, public: bool, provenance: Provenance) -> Release:
+    from datasets_card.audit.auditor import Auditors
     from datasets_card.card import write_card
-    from datasets_card.shards import write_shards
+    from datasets_card.census import Census
+    from datasets_card.manifest import new_manifest, write_manifest
+    from datasets_card.shards import DataFiles, stored
 
     corpus = runner.corpus
     destination = release_folder(corpus, version)
-    parts: dict[tuple[str, str], list[int]] = {}
-    # In the order of their ids, which is as good as shuffled: imports often come with one class after the other.
-    sql = f"SELECT coalesce(language, 'und'), split, number FROM items WHERE {RELEASED} ORDER BY id"
-    for language, split, number in corpus.db.execute(sql):
-        parts.setdefault((language, split), []).append(number)
-    if not parts:
-        raise ParakhError(
-            "There is nothing to release: no kept item has a label. Labels come from fact-checks, imports and "
-            "trusted sources; `parakh status` shows what was dropped."
-        )
-    counts: dict[str, dict[str, int]] = {"all": {}}
-    files: dict[str, dict[str, list[str]]] = {"all": {}}
+    contents, auditors, census = checked_contents(runner, public), Auditors(corpus), Census()
     with staged(destination) as folder:
-        for language, split in sorted(parts, key=lambda part: (get_args(Split).index(part[1]), part[0])):
-            numbers = parts[language, split]
-            batches = runner.batches(f"release {language} {split}", numbers, 500)
-            items = (item for batch in batches for item in corpus.store.items(batch))
-            shards = write_shards(rows(corpus, items), corpus.pictures, folder / "data" / language / split)
-            for config in ("all", language):
-                counts.setdefault(config, {})[split] = counts.get(config, {}).get(split, 0) + len(numbers)
-                paths = files.setdefault(config, {}).setdefault(split, [])
-                paths += (shard.relative_to(folder).as_posix() for shard in shards)
-        write_card(corpus, version, files, counts, folder)
-    return Release(destination, sum(counts["all"].values()), counts)
+        with DataFiles(folder) as data:
+            for placed in contents.rows():
+                data.add(placed.config, stored(placed.row, corpus))
+                auditors.add(placed)
+                if placed.config == "all":
+                    census.add(placed.row, placed.whole)
+        manifest = new_manifest(corpus, version, public, data, provenance.models, auditors.result())
+        write_card(corpus, manifest, data.files(), census, provenance, folder)
+        write_manifest(manifest, folder)
+    shares = census.shares
+    return Release(
+        destination,
+        shares.total(),
+        manifest.configs,
+        public,
+        with_text=shares["text"],
+        with_statement=shares["text"] + shares["statement"],
+        taken_down=contents.taken_down,
+        unshared=contents.unshared,
+        personal_details=dict(contents.scrubber.removed),
+        audit=manifest.audit,
+    )
+
+
+def checked_contents(runner: Runner, public: bool) -> "Contents":
+    from datasets_card.contents import Contents
+
+    contents = Contents(runner, public)
+    if contents.numbers:
+        return contents
+    if contents.taken_down or contents.unshared:
+        raise ParakhError('There are no rows: every labelled item is taken down, or its source has share = "none".')
+    raise ParakhError(
+        "There are no rows: no kept item has a label. Labels come from fact-checks, imports and trusted sources; "
+        "`parakh status` shows what was dropped."
+    )

@@ -1,56 +1,140 @@
 """Rows into Parquet files, with their pictures embedded, in bounded memory."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from contextlib import ExitStack
+from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
+from typing import get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.pictures import PictureFiles
+from corpus.folder import Corpus
+from corpus.item import Split
 from corpus.rows import Row
 from datasets_card.columns import CLASSES, COLUMNS, schema
 
 _ROW_GROUP_BYTES = 32_000_000
-_ROW_GROUP_ROWS = 10_000
+_ROW_GROUP_ROWS = 5_000
 _SHARD_BYTES = 500_000_000
 _FEW_VALUES = ["source", "licence", "kind", "language", "script", "verdict", "label", "label_basis", "split"]
+_PAPER_SIZE = (224, 224)
 
 
-def write_shards(rows: Iterable[Row], pictures: PictureFiles, stem: Path) -> list[Path]:
-    """Write STEM-00000.parquet and so on. No rows give no file: an empty shard would break the whole config."""
-    paths: list[Path] = []
-    groups = _row_groups(_released(row, pictures) for row in rows)
-    for first in groups:
-        paths.append(path := stem.with_name(f"{stem.name}-{len(paths):05}.parquet"))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Columns that are not named stay uncompressed, which suits the pictures.
-        compression = {name: "zstd" for name, type_ in COLUMNS.items() if not pa.types.is_nested(type_)}
-        options = {"compression": compression, "use_dictionary": _FEW_VALUES, "write_statistics": _FEW_VALUES}
-        with pq.ParquetWriter(path, first.schema, **options) as writer:
-            for group in chain([first], groups):
-                writer.write_table(group)
-                if path.stat().st_size > _SHARD_BYTES:
-                    break
-    return paths
+def _parquet_writer(path: Path) -> pq.ParquetWriter:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Columns that are not named stay uncompressed, which suits the pictures.
+    compression = {name: "zstd" for name, type_ in COLUMNS.items() if not pa.types.is_nested(type_)}
+    compression["evidence.list.element.claim"] = "zstd"
+    return pq.ParquetWriter(
+        path, schema(), compression=compression, use_dictionary=_FEW_VALUES, write_statistics=_FEW_VALUES
+    )
 
 
-def _released(row: Row, pictures: PictureFiles) -> Row:
-    embedded = [
-        {"bytes": pictures.read(picture["sha256"]), "path": f"{picture['sha256']}.{picture['format'].lower()}"}
-        for picture in row["images"]
-    ]
-    return {**row, "label": CLASSES.index(row["label"]), "images": embedded, "image_details": row["images"]}
+class Shards:
+    """STEM-00000.parquet and so on. No rows give no file: an empty shard would break the whole config."""
+
+    def __init__(self, stem: Path, single: bool = False) -> None:
+        """With `single`, `stem` is the one file to write, however large it grows."""
+        self._stem, self._single = stem, single
+        self._writer: pq.ParquetWriter | None = None
+        self._group: list[Row] = []
+        self._size = self.rows = 0
+        self.paths: list[Path] = []
+
+    def add(self, row: Row) -> None:
+        """A row that `stored` made."""
+        self._group.append(row)
+        self.rows += 1
+        self._size += 6 * len(row["text"] or "") + sum(len(image["bytes"]) for image in row["images"])
+        if self._size > _ROW_GROUP_BYTES or len(self._group) == _ROW_GROUP_ROWS:
+            self._flush()
+            if not self._single and self.paths[-1].stat().st_size > _SHARD_BYTES:
+                self.close()
+
+    def close(self) -> None:
+        if self._group:
+            self._flush()
+        if self._writer:
+            self._writer.close()
+        self._writer = None
+
+    def _flush(self) -> None:
+        if not self._writer:
+            numbered = self._stem.with_name(f"{self._stem.name}-{len(self.paths):05}.parquet")
+            self.paths.append(self._stem if self._single else numbered)
+            self._writer = _parquet_writer(self.paths[-1])
+        group, self._group, self._size = self._group, [], 0
+        self._writer.write_table(pa.Table.from_struct_array(pa.array(group, pa.struct(schema()))))
 
 
-def _row_groups(rows: Iterable[Row]) -> Iterator[pa.Table]:
-    group: list[Row] = []
-    size = 0
-    for row in rows:
-        group.append(row)
-        size += 3 * len(row["text"]) + sum(len(image["bytes"]) for image in row["images"])
-        if size > _ROW_GROUP_BYTES or len(group) == _ROW_GROUP_ROWS:
-            yield pa.Table.from_pylist(group, schema())
-            group, size = [], 0
-    if group:
-        yield pa.Table.from_pylist(group, schema())
+class DataFiles(ExitStack):
+    """The data folder of a release. `all` and the languages' configs share their files."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self._shards: dict[tuple[str, str, str], Shards] = {}
+        self._last_of_all: Shards | None = None
+
+    def add(self, config: str, row: Row) -> None:
+        """The rows of `all` come language by language within each split, so one file of it is open at a time."""
+        key = (config, (row["language"] or "und") if config == "all" else config, row["split"])
+        if key not in self._shards:
+            self._shards[key] = shards = Shards(self.folder / "data" / key[1] / key[2])
+            self.callback(shards.close)
+            if config == "all":
+                if self._last_of_all:
+                    self._last_of_all.close()
+                self._last_of_all = shards
+        self._shards[key].add(row)
+
+    def files(self) -> dict[str, dict[str, list[str]]]:
+        return {
+            config: {
+                split: [path.relative_to(self.folder).as_posix() for shards in parts for path in shards.paths]
+                for split, parts in splits.items()
+            }
+            for config, splits in self._by_config().items()
+        }
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        return {
+            config: {split: sum(shards.rows for shards in parts) for split, parts in splits.items()}
+            for config, splits in self._by_config().items()
+        }
+
+    def _by_config(self) -> dict[str, dict[str, list[Shards]]]:
+        found: dict[str, dict[str, list[Shards]]] = {"all": {}}
+        for key in sorted(self._shards, key=lambda key: (key[0] != "all", key[1], get_args(Split).index(key[2]))):
+            for config in {key[0]: None, key[1]: None}:
+                found.setdefault(config, {}).setdefault(key[2], []).append(self._shards[key])
+        found["all"] = {split: found["all"][split] for split in get_args(Split) if split in found["all"]}
+        return found
+
+
+def stored(row: Row, corpus: Corpus) -> Row:
+    """A row as Parquet holds it."""
+    return {**row, "label": CLASSES.index(row["label"]), **embedded(row["images"], corpus)}
+
+
+def embedded(pictures: list[Row], corpus: Corpus) -> Row:
+    images, details = [], []
+    for picture in pictures:
+        content = corpus.pictures.read(picture["sha256"])
+        if corpus.settings.release.equalised_pictures:
+            content = _equalised(content)
+            size = dict(zip(("width", "height"), _PAPER_SIZE, strict=True))
+            picture = picture | size | {"sha256": sha256(content).hexdigest(), "format": "JPEG"}
+        images.append({"bytes": content, "path": f"{picture['sha256']}.{picture['format'].lower()}"})
+        details.append(picture)
+    return {"images": images, "image_details": details}
+
+
+def _equalised(content: bytes) -> bytes:
+    """The paper's form. Only the brightness is equalised, since equalising each channel would change the colours."""
+    from PIL import Image, ImageOps
+
+    brightness, *colour = Image.open(BytesIO(content)).convert("YCbCr").resize(_PAPER_SIZE).split()
+    Image.merge("YCbCr", [ImageOps.equalize(brightness), *colour]).save(file := BytesIO(), "JPEG", quality=92)
+    return file.getvalue()

@@ -2,6 +2,7 @@
 
 from corpus.errors import ParakhError
 from parakh.api.annotating import agreement
+from parakh.api.releasing import hydrate
 from parakh.api.workspace import Workspace
 
-__all__ = ["ParakhError", "Workspace", "agreement"]
+__all__ = ["ParakhError", "Workspace", "agreement", "hydrate"]

@@ -16,13 +16,15 @@ from curation.label import Labelling
 from curation.language.step import Identify
 from curation.split import Splitting
 from curation.translation.step import Translate
+from curation.variants.step import Augment
+from datasets_card.balance import Balance
 
 STEPS: dict[str, type[Step]] = {
     step.name: step
     for steps in (
         (Extract, Clean, Identify, Images, Deduplicate),
         (Enrich, Translate, FindEvidence),
-        (Votes, Labelling, Splitting),
+        (Votes, Labelling, Splitting, Balance, Augment),
     )
     for step in steps
 }
@@ -44,4 +46,6 @@ def plan(only: Collection[str], skip: Collection[str]) -> list[str]:
     for name, step in reversed(STEPS.items()):
         if name in wanted:
             wanted.update(step.needs)
+    if Splitting.name in wanted:
+        wanted.add(Balance.name)
     return [name for name in STEPS if name in wanted and name not in skip]

@@ -64,12 +64,13 @@ def _picture_files(corpus: Corpus, items: list[Item], records: list[Findings]) -
     originals.update(digest for item in items for digest in item.fetched.values())
     sql = f"SELECT findings FROM pictures WHERE original IN {EACH}"
     upright = {orjson.loads(found).get("sha256") for found in corpus.db.column(sql, each(filter(None, originals)))}
-    return set(filter(None, originals | upright))
+    edited = {picture["sha256"] for item in items for one in item.variants for picture in one.get("images", ())}
+    return set(filter(None, originals | upright | edited))
 
 
 def _used_elsewhere(corpus: Corpus, digest: str, numbers: list[int]) -> bool:
     sql = f"""
         SELECT 1 FROM findings
-        WHERE layer IN ('record', 'pictures', 'images') AND instr(value, ?) AND item NOT IN {EACH} LIMIT 1
+        WHERE layer IN ('record', 'pictures', 'images', 'augment') AND instr(value, ?) AND item NOT IN {EACH} LIMIT 1
     """
     return bool(corpus.db.value(sql, digest.encode(), each(numbers)))

@@ -11,6 +11,7 @@ from corpus.folder import Corpus
 from corpus.funnel import Tally, funnel
 from corpus.item import LAYERS
 from corpus.rows import Row, rows
+from datasets_card.balance import matched_by_language
 
 _LISTED = 50
 
@@ -38,6 +39,8 @@ class Status:
     total: Tally
     by_language: dict[str, Tally]
     by_source: dict[str, Tally]
+    matched: dict[str, int]
+    """By language, the items that have a partner in the `balanced` config."""
     awaiting_curation: int
     not_fetched: list[FetchProblem]
     unknown_ratings: dict[str, int]
@@ -86,6 +89,7 @@ def status(corpus: Corpus) -> Status:
             counts.total,
             counts.by_language,
             counts.by_source,
+            matched=matched_by_language(corpus),
             awaiting_curation=len(corpus.store.changed(("record", "override"), curated_up_to)),
             not_fetched=[FetchProblem(*row) for row in problems],
             unknown_ratings=dict(ratings),

@@ -7,6 +7,7 @@ from corpus.languages import Verdict, known_languages
 from corpus.settings.annotation import AnnotationSettings
 from corpus.settings.intake import CrawlSettings, ImportSettings
 from corpus.settings.models import CheckpointSettings, EnrichSettings, EvidenceSettings, Preset, TranslationSettings
+from corpus.settings.release import AugmentSettings, BalanceSettings, ReleaseSettings
 from corpus.settings.steps import CleanSettings, DedupSettings, ImageSettings, LanguageSettings, SplitSettings
 from corpus.settings.values import LanguageCode, Name
 
@@ -35,3 +36,6 @@ class Settings(Strict):
     translation: TranslationSettings = TranslationSettings()
     evidence: EvidenceSettings = EvidenceSettings()
     annotation: AnnotationSettings = AnnotationSettings()
+    augment: AugmentSettings = AugmentSettings()
+    balance: BalanceSettings = BalanceSettings()
+    release: ReleaseSettings = ReleaseSettings()

@@ -9,7 +9,7 @@ from crawler.social.mastodon import read_status
 from crawler.web.addresses import origin
 from crawler.web.outcomes import FetchError
 
-STATUS_PATH = re.compile(r"/(?:@[^/]+|users/[^/]+/statuses)/(\d+)/?")
+STATUS_PATH = re.compile(r"/(?:@[^/]+|(?:users/[^/]+|web)/statuses)/(\d+)/?")
 _PAGE_SIZE = 40  # the most that a server gives
 
 

@@ -7,9 +7,23 @@ import regex
 
 _INHERENT = "ə"
 _TYPED = {
-    **{"AA": "a", "II": "i", "UU": "u", "EE": "e", "OO": "o"},
-    **{"CA": "cha", "CHA": "chha", "SSA": "sha", "NYA": "na", "NGA": "na", "NNA": "na", "LLA": "la", "RRA": "ra"},
-    **{"TTA": "ta", "TTHA": "tha", "DDA": "da", "DDHA": "dha"},
+    "AA": "a",
+    "II": "i",
+    "UU": "u",
+    "EE": "e",
+    "OO": "o",
+    "CA": "cha",
+    "CHA": "chha",
+    "SSA": "sha",
+    "NYA": "na",
+    "NGA": "na",
+    "NNA": "na",
+    "LLA": "la",
+    "RRA": "ra",
+    "TTA": "ta",
+    "TTHA": "tha",
+    "DDA": "da",
+    "DDHA": "dha",
 }
 _SIGNS = {"ANUSVARA": "n", "CANDRABINDU": "n", "VISARGA": "h", "VIRAMA": "\b"}
 _REPLACED = regex.compile(f"{_INHERENT}?\b")

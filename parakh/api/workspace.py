@@ -14,9 +14,10 @@ from corpus.sources import Source
 from corpus.steps import StepReport
 from crawler.report import SourceReport
 from curation.override import Correction, override
-from datasets_card.release import Release, release_folder, write_release
+from datasets_card.release import Release, release_folder
 from parakh.api.annotating import Annotating
 from parakh.api.importing import Importing
+from parakh.api.releasing import Releasing
 from parakh.status import History, Status, history, status
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from parakh.purge import Purged
 
 
-class Workspace(Importing, Annotating):
+class Workspace(Importing, Annotating, Releasing):
     """A folder in which a dataset is built. Its settings are read afresh by every call."""
 
     @classmethod
@@ -91,20 +92,11 @@ class Workspace(Importing, Annotating):
         with self._writing() as runner:
             return curate(runner, only, skip)
 
-    def release(self, version: str) -> Release:
-        """Bring labels and splits up to date, and write releases/NAME-VERSION."""
-        from parakh.pipeline import curate
-
-        with self._writing() as runner:
-            release_folder(runner.corpus, version)
-            curate(runner, only=["split"])
-            return write_release(runner, version)
-
-    def run(self, version: str) -> "Run":
+    def run(self, version: str, *, public: bool = False) -> "Run":
         """Crawl, curate and release."""
         with self._reading() as corpus:
             release_folder(corpus, version)
-        return Run(self.crawl(), self.curate(), self.release(version))
+        return Run(self.crawl(), self.curate(), self.release(version, public=public))
 
     def status(self) -> Status:
         with self._reading() as corpus:

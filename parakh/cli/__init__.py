@@ -9,13 +9,14 @@ from typing import Annotated
 import typer
 
 from corpus.errors import ParakhError
-from parakh.cli import annotate, building, importing, items, sources
+from parakh.cli import annotate, building, importing, items, releasing, sources
 from parakh.cli.output import complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(building.app)
 app.add_typer(importing.app)
 app.add_typer(items.app)
+app.add_typer(releasing.app)
 app.add_typer(sources.app, name="sources")
 app.add_typer(annotate.app, name="annotate")
 

@@ -7,13 +7,12 @@ import typer
 
 from corpus.steps import StepReport
 from crawler.report import SourceReport
-from datasets_card.release import Release
 from parakh.api.workspace import Run, Workspace
 from parakh.cli.items import render_status
 from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
+from parakh.cli.releasing import Public, Version, render_release
 
 app = typer.Typer()
-Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
 
 
 @app.command()
@@ -69,18 +68,10 @@ def curate(
 
 
 @app.command()
-def release(context: typer.Context, version: Version, as_json: AsJson = False) -> None:
-    """Write a Hugging Face dataset to releases/NAME-VERSION."""
-    with opened(context) as workspace:
-        written = workspace.release(version)
-    report(written, as_json, render_release)
-
-
-@app.command()
-def run(context: typer.Context, version: Version, as_json: AsJson = False) -> None:
+def run(context: typer.Context, version: Version, public: Public = False, as_json: AsJson = False) -> None:
     """Crawl, curate and release."""
     with opened(context) as workspace:
-        result = workspace.run(version)
+        result = workspace.run(version, public=public)
     report(result, as_json, render_run)
 
 
@@ -102,13 +93,6 @@ def render_curation(reports: list[StepReport]) -> None:
     for step in reports:
         for note in step.notes:
             say(f"{step.step}: {note}")
-
-
-def render_release(written: Release) -> None:
-    splits = ("train", "validation", "test")
-    rows = ((name, *(counts.get(split, 0) for split in splits)) for name, counts in written.configs.items())
-    table(("Config", *map(str.title, splits)), rows)
-    say(f"Released {written.rows:,} rows to {written.path}")
 
 
 def render_run(result: Run) -> None:

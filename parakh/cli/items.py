@@ -94,6 +94,10 @@ def render_status(found: Status) -> None:
             (k, t.items, t.kept, t.labels["fake"], t.labels["real"], counted(t.dropped)) for k, t in tallies.items()
         ]
         _section((heading, "In", "Kept", "Fake", "Real", "Dropped"), rows, len(rows))
+    if total.labels:
+        matched = {language: found.matched.get(language, 0) for language, t in found.by_language.items() if t.labels}
+        say()
+        say(f"Matched rows, for the balanced config: {counted(matched)}")
     problems = [(f"{p.source} {p.role}s", p.outcome, p.count, f"{p.url}: {p.detail}") for p in found.not_fetched]
     _section(("Not fetched", "Why", "Count", "For example"), problems, len(problems))
     ratings = list(found.unknown_ratings.items())

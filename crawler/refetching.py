@@ -1,0 +1,42 @@
+"""Fetches given pages and posts, under the same policy as a crawl."""
+
+from collections.abc import Mapping, Sequence
+
+from corpus.folder import Corpus
+from corpus.item import item_id
+from corpus.runner import Progress
+from crawler.apis.timeline import Api
+from crawler.appearances import post_at
+from crawler.arrivals import admit
+from crawler.frontier import Frontier
+from crawler.listings import Entry
+from crawler.pages import crawl_pages
+from crawler.social.posts import MISSHAPEN, describe
+from crawler.web.client import Web, browse, side_by_side
+from crawler.web.outcomes import FetchError
+
+
+def refetch(corpus: Corpus, addresses: Mapping[str, Sequence[str]], progress: Progress) -> None:
+    """`addresses` is by source, and those of a social source are posts. Each item's id is `item_id(source, url)`."""
+    for name, urls in addresses.items():
+        Frontier(corpus.db, name, "page").queue(list(map(Entry, urls)))
+    sources = [corpus.sources[name] for name in addresses]
+    crawl_pages(corpus, [source for source in sources if source.kind != "social"], progress)
+
+    async def fetch_posts(api: Api) -> None:
+        frontier = Frontier(corpus.db, api.source.name, "page")
+        for done, entry in enumerate(due := frontier.due()):
+            progress(api.source.name, done, len(due))
+            try:
+                admit(corpus, api.source.name, {item_id(api.source.name, entry.url): await post_at(api, entry.url)})
+                frontier.succeed(entry.url)
+            except (FetchError, *MISSHAPEN) as fault:
+                frontier.fail(
+                    entry.url, fault if isinstance(fault, FetchError) else FetchError("unreadable", describe(fault))
+                )
+
+    async def errand(web: Web) -> None:
+        await side_by_side(fetch_posts(Api(web, source, corpus.settings.crawl.max_page_mb)) for source in social)
+
+    if social := [source for source in sources if source.kind == "social"]:
+        browse(corpus, errand)

@@ -1,0 +1,11 @@
+"""The `augment` step. It follows the split, so a variant can only ever lie where its parent does."""
+
+from corpus.steps import CompositeStep
+from curation.variants.copies import Copies
+from curation.variants.misalignment import Misalignment
+
+
+class Augment(CompositeStep):
+    name = Copies.name
+    needs = Copies.needs
+    parts = (Copies, Misalignment)

@@ -1,0 +1,1 @@
+"""Whether a dataset is easy for the wrong reason."""

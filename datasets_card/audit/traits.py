@@ -1,0 +1,51 @@
+"""The traits of a row that say nothing about its truth, and so should not predict its label."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from corpus.item import Social
+from corpus.rows import Row
+from corpus.text import without_links
+
+
+class Trait(NamedTuple):
+    check: str
+    field: str
+    wording: str
+    """What rows with a value of it do, as in "60% of fake rows ...". `{}` stands for the value."""
+
+
+_OPTIONAL = ("title", "author", "url", "published_at", "external_id", "social")
+_SOCIAL = tuple(Social.__annotations__)
+_MARKS = "?!\"':|…"
+_ENDINGS = {".": "in a full stop or danda", "।": "in a full stop or danda", "。": "in a full stop or danda"} | {
+    mark: f"in {mark}" for mark in "?!…\"'”’):|"
+}
+
+TRAITS = (
+    Trait("source", "source", "come from {}"),
+    Trait("language", "language", "are in {}"),
+    Trait("language", "script", "are in the script {}"),
+    Trait("kind", "kind", "are of the kind {}"),
+    Trait("picture", "images", "have a picture"),
+    Trait("urls", "text", "hold a link"),
+    Trait("punctuation", "text", "end {}"),
+    *(Trait("punctuation", "text", f"hold the mark {mark}") for mark in _MARKS),
+    *(Trait("missing", name, f"lack `{name}`") for name in _OPTIONAL),
+    *(Trait("missing", "social", f"lack `social.{name}`") for name in _SOCIAL),
+)
+LENGTH = Trait("length", "text", "are {} characters long")
+DATE = Trait("date", "published_at", "are dated {}")
+
+
+def traits(row: Row) -> tuple[Hashable, ...]:
+    """A value for each of TRAITS."""
+    prose = without_links(row["text"])
+    social = row["social"] or {}
+    return (
+        *(row["source"], row["language"], row["script"], row["kind"], bool(row["images"]), prose != row["text"]),
+        _ENDINGS.get(prose.rstrip()[-1:], "in no punctuation"),
+        *[mark in prose for mark in _MARKS],
+        *[not row[name] for name in _OPTIONAL],
+        *[name not in social for name in _SOCIAL],
+    )

@@ -1,0 +1,86 @@
+"""The `balanced` config, and the step that keeps what its rows are matched on."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from random import Random
+
+from corpus.database import EACH, each
+from corpus.folder import Corpus
+from corpus.item import item_id
+from corpus.rows import Row
+from corpus.runner import Runner
+from corpus.steps import Step, StepReport
+from corpus.store import RELEASED
+from datasets_card.matching import Candidate, Pair, matched_pairs
+from datasets_card.released_rows import FROM_TEXT
+
+# Having one of these must not tell the two rows of a pair apart.
+_IF_BOTH_HAVE = ("published_at", "author", "social", "images")
+_CANDIDATES = f"""
+    SELECT id, number, coalesce(language, 'und'), split, label, topic, length, day
+    FROM balance JOIN items ON number = item WHERE {RELEASED}
+"""
+
+
+class Balance(Step):
+    name = "balance"
+    needs = ("clean", "label", "split")
+    uses = ("enrich",)
+
+    def depends_on(self) -> object:
+        return self.settings.balance
+
+    def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
+        corpus, db = runner.corpus, runner.corpus.db
+        for numbers in runner.batches(self.name, changed, 5000):
+            released = corpus.store.select(f"number IN {EACH} AND {RELEASED}", each(numbers))
+            items = corpus.store.items(released, self.reads - {"label", "split"})
+            keys = [(i.number, i.topic, len(i.statement or ""), day_of(i.published_at)) for i in items]
+            with db.transaction():
+                db.execute(f"DELETE FROM balance WHERE item IN {EACH}", each(numbers))
+                db.execute_many("INSERT INTO balance (item, topic, length, day) VALUES (?, ?, ?, ?)", keys)
+        matched = {one.number for pair in matched_pairs(candidates(corpus), self.settings.balance) for one in pair}
+        flipped = matched.symmetric_difference(db.column("SELECT item FROM balance WHERE matched"))
+        db.execute(f"UPDATE balance SET matched = NOT matched WHERE item IN {EACH}", each(flipped))
+        return StepReport(self.name, len(changed))
+
+
+def day_of(time: str | None) -> int | None:
+    """A time may give only the year and the month."""
+    return date.fromisoformat(f"{time[:10]}-01-01"[:10]).toordinal() if time else None
+
+
+def candidates(corpus: Corpus) -> Iterator[Candidate]:
+    return (Candidate(*row) for row in corpus.db.execute(_CANDIDATES))
+
+
+def matched_by_language(corpus: Corpus) -> dict[str, int]:
+    sql = "SELECT coalesce(language, 'und'), count(*) FROM balance JOIN items ON number = item WHERE matched GROUP BY 1"
+    return dict(corpus.db.execute(sql))
+
+
+def balanced_rows(pair: Pair, rows: tuple[Row, Row], seed: int) -> Iterator[Row]:
+    """Each row is cut down to its statement, and to what its partner has too."""
+    alike: Row = {"title": None, "places": [], **FROM_TEXT}
+    for name in _IF_BOTH_HAVE:
+        if not all(row[name] for row in rows):
+            alike[name] = [] if name == "images" else None
+    if rows[0]["kind"] != rows[1]["kind"]:
+        alike["kind"] = "statement"
+    for candidate, row in zip(pair, rows, strict=True):
+        row = row | alike
+        if candidate.copy:
+            id_ = item_id(row["id"], "word_swap", str(candidate.copy))
+            row |= {"id": id_, "variant_of": row["id"], "augmentation": "word_swap", "seed": seed + candidate.copy}
+        yield with_statement(row, row["statement"])
+
+
+def with_statement(row: Row, statement: str | None) -> Row:
+    """A balanced row with its text. In a copy two neighbouring words change places, so no word is lost or added."""
+    tokens = (statement or "").split(" ")
+    places = [at for at in range(len(tokens) - 1) if not any(map(str.isdigit, tokens[at] + tokens[at + 1]))]
+    if row["variant_of"] and places:
+        Random(row["variant_of"]).shuffle(places)
+        at = places[row["seed"] % len(places)]
+        statement = " ".join([*tokens[:at], tokens[at + 1], tokens[at], *tokens[at + 2 :]])
+    return row | {"text": statement, "statement": statement}

@@ -1,0 +1,52 @@
+"""Copies a public release, with texts and pictures put back into the rows that lack them."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from corpus.folder import Corpus
+from corpus.releases import CARD_FILE, Manifest, data_files
+from corpus.rows import Row
+from corpus.staging import staged
+from datasets_card.balance import with_statement
+from datasets_card.manifest import write_manifest
+from datasets_card.shards import Shards, embedded
+
+_NOTICE = "\n---\n\n**Hydrated copy.** It holds its publishers' texts and pictures, so do not redistribute it.\n"
+
+
+def refill(folder: Path, out: Path, manifest: Manifest, corpus: Corpus, fetched: Callable[[str], Row | None]) -> None:
+    """`fetched` gives the row for an id. Its pictures are in `corpus`."""
+    configs = data_files(folder)
+    with staged(out) as copy:
+        for config, fill in (("all", _whole), ("balanced", _statement)):
+            for path in (path for paths in configs.get(config, {}).values() for path in paths):
+                shard = Shards(copy / path.relative_to(folder), single=True)
+                for batch in pq.ParquetFile(path).iter_batches(100):
+                    for row in batch.to_pylist():
+                        found = fetched(row["variant_of"] or row["id"]) if row["text"] is None else None
+                        shard.add(fill(row, found, corpus) if found else row)
+                shard.close()
+        listed = {
+            path.relative_to(folder) for splits in configs.values() for paths in splits.values() for path in paths
+        }
+        for name in listed.union(
+            path.relative_to(folder) for path in [*folder.glob("charts/*"), *folder.glob("*.json")]
+        ):
+            if not (copy / name).exists():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(folder / name, copy / name)
+        card = (folder / CARD_FILE).read_text(encoding="utf-8")
+        (copy / CARD_FILE).write_text(card.replace("\n---\n", _NOTICE, 1), encoding="utf-8")
+        write_manifest(manifest.model_copy(update={"public": False}), copy)
+
+
+def _whole(row: Row, found: Row, corpus: Corpus) -> Row:
+    texts = {name: found[name] for name in ("title", "text", "statement", "author")}
+    return row | texts | embedded(found["images"], corpus) | {"share": "text"}
+
+
+def _statement(row: Row, found: Row, corpus: Corpus) -> Row:
+    return with_statement(row, found["statement"]) | {"share": "statement"}

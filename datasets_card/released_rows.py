@@ -1,0 +1,73 @@
+"""An item, and each of its variants, as a row of a release: with no personal details.
+
+`images` holds descriptions here. The bytes are added as the rows are written.
+"""
+
+from hashlib import blake2b
+
+from corpus.folder import Corpus
+from corpus.item import Item, Picture, Variant
+from corpus.personal.finder import PSEUDONYM
+from corpus.personal.scrubber import Scrubber, anonymous_address
+from corpus.rows import Row, rows
+
+FROM_TEXT: Row = {
+    **dict.fromkeys(("normalised_text", "text_en", "back_translation", "translation_status")),
+    "rationales": [],
+}
+"""What no longer holds when a row is given another text."""
+
+_TEXTS = ("title", "statement", "author", "text_en", "back_translation")
+_ORIGINAL: Row = {"variant_of": None, "augmentation": None, "seed": None, "synthetic": False, "share": "text"}
+
+
+def fingerprint(scrubbed_text: str) -> str:
+    """Lets `hydrate` tell whether a text has changed. Of the scrubbed text, or a phone number could be guessed."""
+    return blake2b(PSEUDONYM.sub("", scrubbed_text).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+class RowMaker:
+    def __init__(self, corpus: Corpus, scrub: Scrubber) -> None:
+        self._corpus = corpus
+        self.scrub = scrub
+
+    def original(self, item: Item) -> Row:
+        scrub = self.scrub
+        row = next(rows(self._corpus, [item])) | _ORIGINAL
+        row["text"], row["rationales"] = scrub.with_spans(item.text, item.rationales)
+        row["fingerprint"] = fingerprint(row["text"])
+        row.update((name, scrub(row[name])) for name in _TEXTS if row[name])
+        row["images"] = [self.picture(picture, item) for picture in item.images]
+        row["evidence"] = [{**found, "claim": scrub(found["claim"])} for found in item.evidence]
+        if item.social:
+            names = {
+                key: scrub.account(str(name)) for key in ("account", "shared_from") if (name := item.social.get(key))
+            }
+            row["social"] = {**item.social, **names}
+        if item.kind == "post" or item.social:
+            row["author"] = item.author and scrub.account(item.author)
+            row.update(
+                (name, anonymous_address(row[name])) for name in ("url", "canonical_url", "external_id") if row[name]
+            )
+        return row
+
+    def variant(self, parent: Row, item: Item, variant: Variant) -> Row:
+        row: Row = (
+            parent | {name: variant.get(name) for name in ("id", "augmentation", "seed")} | {"variant_of": item.id}
+        )
+        if "text" in variant:
+            texts = {"title": variant.get("title"), "text": variant["text"], "statement": variant["statement"]}
+            row |= FROM_TEXT | {name: text and self.scrub(text) for name, text in texts.items()}
+            row["fingerprint"] = fingerprint(row["text"])
+        if "images" in variant:
+            row["images"] = [self.picture(picture, item) for picture in variant["images"]]
+        if variant.get("synthetic"):
+            row |= {"synthetic": True, "label": "fake", "label_basis": "synthetic", "verdict": None, "evidence": []}
+            # Nobody published this, and nobody may be taken to have.
+            row |= dict.fromkeys(("url", "canonical_url", "external_id", "author"))
+        return row
+
+    def picture(self, picture: Picture, item: Item) -> Row:
+        findings = item.picture_findings.get(picture["sha256"])
+        texts = {"caption": picture["caption"], "text": findings and findings["text"]}
+        return {**picture, **{name: self.scrub(text) if text else None for name, text in texts.items()}}

@@ -1,0 +1,147 @@
+"""Checking and sharing a dataset: audit, report, release, takedown, publish, hydrate."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from corpus.releases import Audit, ConfigAudit
+from corpus.sources import DEFAULT_DELAY
+from datasets_card.release import Release
+from parakh.api import releasing
+from parakh.cli.output import AsJson, counted, opened, progress_display, report, say, table
+
+if TYPE_CHECKING:
+    from datasets_card.publishing import Published
+    from parakh.hydration import Hydrated
+
+app = typer.Typer()
+Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
+Public = Annotated[bool, typer.Option("--public", help="Hold only what each source's `share` allows.")]
+_SHOWN = 10
+
+
+@app.command()
+def audit(context: typer.Context, as_json: AsJson = False) -> None:
+    """Look for leaks between splits, and for shortcuts to the label."""
+    with opened(context) as workspace:
+        found = workspace.audit()
+    report(found, as_json, _render_audit)
+
+
+@app.command("report")
+def write_report(
+    context: typer.Context,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="By default, report.html in the workspace.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write one HTML page: the funnel, balance, duplicates, the audit, agreement and samples."""
+    with opened(context) as workspace:
+        path = workspace.report(out)
+    report({"path": path}, as_json, lambda _: say(f"Wrote {path}"))
+
+
+@app.command()
+def release(context: typer.Context, version: Version, public: Public = False, as_json: AsJson = False) -> None:
+    """Write a Hugging Face dataset to releases/NAME-VERSION."""
+    with opened(context) as workspace:
+        written = workspace.release(version, public=public)
+    report(written, as_json, render_release)
+
+
+@app.command()
+def takedown(
+    context: typer.Context,
+    entry: Annotated[str, typer.Argument(metavar="ID|URL")],
+    reason: Annotated[str, typer.Option(help="Why. It is kept beside the entry.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Keep an item out of every later release."""
+    with opened(context) as workspace:
+        ids = workspace.take_down(entry, reason=reason)
+    named = ", ".join(sorted(ids)) or "anything that comes from that address, though no item has it today"
+    report({"ids": ids}, as_json, lambda _: say(f"Later releases will leave out {named}."))
+
+
+@app.command()
+def publish(
+    context: typer.Context,
+    version: Annotated[str, typer.Argument(metavar="VERSION", help="A release that was made with --public.")],
+    repository: Annotated[str, typer.Argument(metavar="REPO", help="OWNER/NAME on the Hub.")],
+    public: Annotated[bool, typer.Option("--public", help="Open the repository to everyone.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Upload a release to the Hugging Face Hub, and tag it."""
+    with opened(context) as workspace:
+        published = workspace.publish(version, repository, private=not public)
+    report(published, as_json, _render_published)
+
+
+@app.command()
+def hydrate(
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A folder, or OWNER/NAME[@VERSION] on the Hub.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, NAME-VERSION-hydrated.")] = None,
+    allow: Annotated[list[str] | None, typer.Option(metavar="URL", help="A private site that may be fetched.")] = None,
+    delay: Annotated[float, typer.Option(min=0, help="Seconds between requests to one site.")] = DEFAULT_DELAY,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch the texts and pictures that a public release withholds."""
+    with progress_display() as progress:
+        result = releasing.hydrate(dataset, out=out, allow=allow or (), delay=delay, progress=progress)
+    report(result, as_json, _render_hydrated)
+
+
+def render_release(written: Release) -> None:
+    splits = ("train", "validation", "test")
+    rows = ((name, *(counts.get(split, 0) for split in splits)) for name, counts in written.configs.items())
+    table(("Config", *map(str.title, splits)), rows)
+    say(f"Released {written.rows:,} rows to {written.path}")
+    if written.public:
+        say(
+            f"{written.with_statement:,} of them can be trained on as they stand: {written.with_text:,} on their text, "
+            f"and the others on `statement`. {written.rows - written.with_statement:,} have only links, and need "
+            "`parakh hydrate`."
+        )
+    if left_out := +Counter({"taken down": written.taken_down, "not to be shared": written.unshared}):
+        say(f"Left out: {counted(left_out)}")
+    if written.personal_details:
+        say(f"Personal details removed: {counted(written.personal_details)}")
+    if serious := [finding.check for finding in written.audit.findings if finding.severity == "serious"]:
+        say(f"Serious audit findings head the card: {', '.join(serious)}. `parakh audit` says what to do.")
+
+
+def _render_audit(found: Audit) -> None:
+    def figure(of: ConfigAudit | None, check: str) -> str:
+        shortcuts = [one for one in (of.shortcuts if of else ()) if one.check == check]
+        return "".join(f"{s.balanced_accuracy:.0%} ({s.interval[0]:.0%} to {s.interval[1]:.0%})" for s in shortcuts)
+
+    if found.shortcuts:
+        say("The balanced accuracy of each trait alone, with its 95% interval. Chance is 50%.")
+        rows = ((one.check, figure(found, one.check), figure(found.balanced, one.check)) for one in found.shortcuts)
+        table(
+            ("Trait", f"all ({found.rows:,} rows)", f"balanced ({found.balanced.rows if found.balanced else 0:,})"),
+            rows,
+        )
+    for config, findings in (("all", found.findings), ("balanced", found.balanced.findings if found.balanced else [])):
+        for finding in findings:
+            say()
+            say(f"{finding.severity.title()}, in {config}: {finding.message}")
+    if not found.findings:
+        say("No story crosses a split, and no shortcut beats chance.")
+
+
+def _render_published(published: "Published") -> None:
+    deed = "Published" if published.uploaded else "The Hub already has"
+    say(f"{deed} version {published.tag} at {published.url}, {'private' if published.private else 'open to everyone'}.")
+
+
+def _render_hydrated(result: "Hydrated") -> None:
+    say(
+        f"{result.complete:,} rows had their text. {result.unchanged:,} came back as they were released, "
+        f"{len(result.changed):,} have changed, and {len(result.vanished):,} have vanished or could not be fetched."
+    )
+    rows = [*((id_, "changed") for id_ in result.changed[:_SHOWN]), *list(result.vanished.items())[:_SHOWN]]
+    if rows:
+        table(("Row", "What became of it"), rows)
+    say(f"Wrote {result.path}. Its hydration.json lists every such row.")
