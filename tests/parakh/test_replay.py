@@ -5,6 +5,7 @@ import html
 import json
 import re
 import socket
+from urllib.parse import urlsplit
 
 import datasets
 import pytest
@@ -68,7 +69,10 @@ def replay(eval_data, tmp_path_factory, no_outside_hosts):
         pages = {}
         for name in ("news_pages", "factcheck_pages"):
             for page in manifest(eval_data / name):
-                site[path := f"/{name}/{page['file']}"] = on_loopback(saved(eval_data / name / page["file"]), site)
+                # A listing may be known by the end of its address, as in "/page/2".
+                ending = urlsplit(page["url"]).path.rstrip("/") if page["page_type"] == "index" else ""
+                path = f"/{name}/{page['file']}{ending}"
+                site[path] = on_loopback(saved(eval_data / name / page["file"]), site)
                 pages[site.url(path)] = page
             site[f"/{name}.rss"] = rss(*(url for url in pages if name in url))
         configure(
@@ -85,11 +89,11 @@ def test_articles_are_kept_in_their_language_and_index_pages_are_not(replay):
     rows = {row["url"]: row for row in workspace.export() if row["kind"] != "claim"}
     assert rows.keys() == pages.keys()
     for url, page in pages.items():
-        if page["page_type"] == "index":
-            # Two are known only by their addresses, which the mirror does not keep.
-            assert rows[url]["reason"] in ("index_page", "too_short"), url
+        if page["file"] == "gu/sandesh.com_7952993d.html.gz":
+            # An empty home page, known as one only at the root of its site.
+            assert rows[url]["reason"] == "too_short"
         else:
-            assert rows[url]["reason"] != "index_page", url
+            assert (rows[url]["reason"] == "index_page") == (page["page_type"] == "index"), url
         if page["page_type"] == "article" and "/news_pages/" in url:
             assert (rows[url]["language"], rows[url]["label"]) == (page["language"], "real"), url
             # This page shows under 50 words before its paywall, and declares no body.
