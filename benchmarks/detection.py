@@ -56,4 +56,6 @@ def trained(name: str) -> tuple[Run, Dataset]:
     dataset = read_dataset(release(case.dataset))
     dataset = with_attacks(dataset) if case.attacked else dataset
     watcher = Watcher(notify=lambda line: print(line, file=sys.stderr, flush=True))
-    return train(recipe(case.model, "cpu", case.settings), dataset, benchmark_folder() / "runs" / name, watcher), dataset
+    return train(
+        recipe(case.model, "cpu", case.settings), dataset, benchmark_folder() / "runs" / name, watcher
+    ), dataset

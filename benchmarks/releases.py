@@ -20,7 +20,9 @@ from parakh import Workspace
 
 POSTS_A_PICTURE = 30
 # The official splits keep every row, however short and in whatever language.
-_SETTINGS = 'languages = ["hi", "gu", "mr", "te", "en", "zh"]\n[clean]\nmin_short_words = 0\n[language]\nmin_confidence = 1\n'
+_SETTINGS = (
+    'languages = ["hi", "gu", "mr", "te", "en", "zh"]\n[clean]\nmin_short_words = 0\n[language]\nmin_confidence = 1\n'
+)
 
 
 def benchmark_folder() -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from os import SEEK_END, PathLike
@@ -64,6 +64,17 @@ class Dataset:
             for part in ("rows", "augmented", "adversarial", "misaligned")
         }
         return replace(self, **parts)
+
+    def with_splits(self, split_of_group: Mapping[str, str], only: str | None = None) -> Self:
+        """With these stories moved: all their rows, or those in the split that `only` names."""
+
+        def moved(row: Row) -> Row:
+            return replace(row, split=split_of_group.get(row.group, row.split)) if only in (None, row.split) else row
+
+        return self.changed(moved)
+
+    def in_language(self, code: str) -> Self:
+        return self.changed(lambda row: row if row.example.language == code else None)
 
     def fingerprint(self) -> str:
         """Of all that training reads."""

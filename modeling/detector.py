@@ -57,7 +57,7 @@ class Run:
     def load(cls, folder: Path) -> Self:
         record, plan = runs.read(folder / runs.RECORD, runs.Record), runs.read(folder / runs.PLAN, runs.Plan)
         kind, profile = model_class(plan.model), runs.read(folder / runs.PROFILE, Profile)
-        settings = validated(kind.Settings, plan.settings, str(folder / runs.PLAN))
+        settings = validated(kind.schema, plan.settings, str(folder / runs.PLAN))
         model = linear = _loaded(kind.build(settings, profile), folder / runs.WEIGHTS)
         if kind is not Linear:
             linear = _loaded(Linear(settings, profile), folder / runs.BASELINE)

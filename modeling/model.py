@@ -58,7 +58,7 @@ class Attention:
 class Model(ABC):
     """Its constructor builds it, untrained, from the settings and the profile alone."""
 
-    Settings: ClassVar[type[Settings]] = Settings
+    schema: ClassVar[type[Settings]] = Settings
 
     def __init__(self, settings: Settings, profile: Profile) -> None:
         super().__init__()

@@ -36,7 +36,7 @@ class Output:
 
 
 class Network(Model, nn.Module):
-    Settings: ClassVar[type[Settings]] = NetworkSettings
+    schema: ClassVar[type[Settings]] = NetworkSettings
     settings: NetworkSettings
     judges_alignment = False
 

@@ -59,6 +59,12 @@ class Profile(Strict):
         }
         return profile.model_copy(update={"hubs": hubs})
 
+    @property
+    def lacks(self) -> set[str]:
+        """The switches of a model that this data leaves nothing to do."""
+        has = {"pictures": self.pictures, "social": self.social, "graph": self.hubs or self.social}
+        return {name for name, found in has.items() if not found}
+
     def figures(self, examples: Sequence[Example]) -> NDArray[np.float32]:
         """The standard score of the logarithm of each of SOCIAL_FIGURES. A missing one gets 0, which is the mean."""
         deviations = np.array(self.deviations)
@@ -79,4 +85,4 @@ def hub_keys(example: Example) -> list[str]:
 
 def _logarithms(examples: Sequence[Example]) -> NDArray[np.float64]:
     values = [[example.social.get(name, np.nan) for name in SOCIAL_FIGURES] for example in examples]
-    return np.log1p(np.array(values, np.float64).reshape(-1, len(SOCIAL_FIGURES)).clip(0))
+    return np.asarray(np.log1p(np.array(values, np.float64).reshape(-1, len(SOCIAL_FIGURES)).clip(0)))

@@ -1,6 +1,6 @@
 """Models by name, and the settings that a name, a preset and the user's wishes come to."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from corpus.datafiles import Strict, read_toml, validated
 from corpus.errors import ParakhError
+from corpus.models import model_name
 from modeling.model import Model
 from modeling.settings import NetworkSettings, Settings
 
@@ -63,9 +64,9 @@ def model_class(name: str) -> type[Model]:
 def recipe(name: str, preset: str | None = None, wishes: Mapping[str, Any] | None = None) -> Recipe:
     """`name` is a model's, or a checkpoint for the plain encoder. With no preset, the machine decides."""
     wishes = dict(wishes or {})
-    if name not in registry().models and ("/" in name or Path(name).is_dir()):
+    if _entry_name(name) != name:
         name, wishes = "encoder", {"encoder": name} | wishes
-    found, schema = entry(name), model_class(name).Settings
+    found, schema = entry(name), model_class(name).schema
     preset = preset or ("gpu" if issubclass(schema, NetworkSettings) and _has_gpu() else "cpu")
     if preset not in (known := registry().presets | found.presets):
         raise ParakhError(f"{name} has no preset '{preset}'. It has {', '.join(known)}.")
@@ -77,6 +78,23 @@ def recipe(name: str, preset: str | None = None, wishes: Mapping[str, Any] | Non
             folder = Path(value).expanduser()
             values[key] = str(folder.resolve() if folder.is_dir() else value)
     return Recipe(name, validated(schema, values, f"The settings of {name}"))
+
+
+def recipes(names: Sequence[str], preset: str | None, wishes: Mapping[str, Any]) -> dict[str, Recipe]:
+    """Each model gets the wishes that it has a setting for. One that none of them has is an error."""
+    if not names:
+        raise ParakhError("Name at least one model.")
+    keys = {name: model_class(_entry_name(name)).schema.model_fields.keys() for name in names}
+    unknown = wishes.keys() - set().union(*keys.values())
+    return {
+        model_name(name): recipe(name, preset, {key: wishes[key] for key in wishes.keys() & (known | unknown)})
+        for name, known in keys.items()
+    }
+
+
+def _entry_name(name: str) -> str:
+    is_checkpoint = name not in registry().models and ("/" in name or Path(name).is_dir())
+    return "encoder" if is_checkpoint else name
 
 
 def _has_gpu() -> bool:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from corpus.datafiles import Strict
 from corpus.errors import ParakhError
+from corpus.steps import digest
 from modeling.calibration import Calibration
 from modeling.dataset import Shortcut
 from modeling.evaluation.metrics import Estimate
@@ -54,6 +55,10 @@ class Seen(Strict):
     sources: list[str]
     texts: list[str]
     """A digest of each training text."""
+
+
+def text_key(text: str) -> str:
+    return digest(text).hex()[:12]
 
 
 @contextmanager

@@ -9,11 +9,11 @@ from corpus.text import sentences, without_links, words
 Span = tuple[int, int]
 
 _CHUNK = regex.compile(r"\S+")
-_INSIDE_A_WORD = regex.compile(r"[\p{Cf}\p{M}]+|['’]")
+_INSIDE_A_WORD = regex.compile(r"[\p{Cf}\p{M}]+|['’_]")
 
 
 def word_spans(text: str) -> list[Span]:
-    """Whole words. A link is one word, and so is a word that an invisible character or apostrophe interrupts."""
+    """Whole words. A link is one, and an invisible character, apostrophe or underscore divides none."""
     spans: list[Span] = []
     for chunk in _CHUNK.finditer(text):
         if without_links(chunk[0]) != chunk[0]:

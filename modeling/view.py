@@ -21,9 +21,11 @@ class Coverage:
     usable: int
     rows: int
 
-    def remark(self, field: str) -> str:
+    def remarks(self, field: str) -> list[str]:
+        if self.usable == self.rows:
+            return []
         remedy = "`parakh hydrate` fetches what a public release leaves out"
-        return f"{self.usable:,} of {self.rows:,} rows have a {field}, and the others are left out. {remedy}."
+        return [f"{self.usable:,} of {self.rows:,} rows have a {field}, and the others are left out. {remedy}."]
 
 
 class View(Strict):
@@ -84,7 +86,6 @@ def choose_view(dataset: Dataset, settings: Settings) -> tuple[View, list[str]]:
     notes += [remark for leak, remark in remarks.items() if leak in leaks]
     if settings.keep_leaks and dataset.leaking_fields:
         notes.append(f"`keep_leaks` lets in what gives the label away: {', '.join(dataset.leaking_fields)}.")
-    if (usable := texts if field == "text" else statements) < len(dataset.rows):
-        notes.append(Coverage(usable, len(dataset.rows)).remark(field))
+    notes += Coverage(texts if field == "text" else statements, len(dataset.rows)).remarks(field)
     kept = {name: name not in leaks for name in ("source", "social")}
     return View(field=field, links=settings.links, undisguise=settings.undisguise, **kept), notes

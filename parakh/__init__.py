@@ -2,7 +2,18 @@
 
 from corpus.errors import ParakhError
 from parakh.api.annotating import agreement
+from parakh.api.modeling import Detector, evaluate, experiment, load_detector, train
 from parakh.api.releasing import hydrate
 from parakh.api.workspace import Workspace
 
-__all__ = ["ParakhError", "Workspace", "agreement", "hydrate"]
+__all__ = [
+    "Detector",
+    "ParakhError",
+    "Workspace",
+    "agreement",
+    "evaluate",
+    "experiment",
+    "hydrate",
+    "load_detector",
+    "train",
+]

@@ -58,4 +58,4 @@ class GraphEncoder(nn.Module):
         hub_states = self.items_to_hubs((self.neighbour_means[hub], hubs), torch.stack([each, each])).relu()
         item_states = self.hubs_to_items((hubs, items), to_items).relu()
         present = items.any(1).index_fill(0, item, True)
-        return self.second_hop((hub_states, item_states), to_items).relu(), present
+        return self.second_hop((hub_states, item_states), to_items), present

@@ -19,7 +19,7 @@ def uses_bf16(settings: NetworkSettings) -> bool:
     if settings.precision != "auto":
         return settings.precision == "bf16"
     if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 

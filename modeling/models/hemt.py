@@ -36,7 +36,7 @@ class HemtSettings(NetworkSettings):
 
 
 class Hemt(Network):
-    Settings = HemtSettings
+    schema = HemtSettings
     settings: HemtSettings
 
     def __init__(self, settings: HemtSettings, profile: Profile) -> None:
@@ -46,7 +46,7 @@ class Hemt(Network):
         self.cnn = Convolutions(self.text.width, (3, 5, 7), (quarter, quarter, 2 * quarter)) if settings.cnn else None
         self.lstm = Bidirectional(nn.LSTM, self.text.width, 2 * quarter, 2, 0.3) if settings.lstm else None
         self.picture = PictureEncoder(settings) if settings.pictures and profile.pictures else None
-        self.graph = GraphEncoder(profile, quarter) if settings.graph and (profile.hubs or profile.social) else None
+        self.graph = GraphEncoder(profile, quarter) if settings.graph and "graph" not in profile.lacks else None
         parts = {"encoder": self.text, "cnn": self.cnn, "lstm": self.lstm, "picture": self.picture, "graph": self.graph}
         self.projections = nn.ModuleDict(
             {

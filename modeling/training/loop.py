@@ -46,9 +46,8 @@ class Loop:
             notify(f"Going on from step {self._state.step:,} of {self._steps:,}.")
         left = self._settings.epochs - self._state.step / self._steps_an_epoch
         expected = left * epoch_seconds + (0 if self._state.curves else extra_seconds)
-        notify(
-            f"Expect about {_duration(expected)} on the {self._accelerator.device.type.upper()}, or less if it stops early."
-        )
+        device = "GPU" if self._accelerator.device.type == "cuda" else "CPU"
+        notify(f"Expect about {_duration(expected)} on the {device}, or less if it stops early.")
         self._objective.forward = self._accelerator.prepare_model(self._network)
         state = self._state
         while len(state.curves) < self._settings.epochs and self._epochs_since_best() < self._settings.patience:

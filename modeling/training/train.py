@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from corpus.errors import ParakhError
-from corpus.steps import digest
 from modeling import runs
 from modeling.calibration import Calibration, calibrate
 from modeling.dataset import Dataset, Row, in_split
@@ -39,9 +38,9 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, watcher: Watcher) -> R
         watcher.notify(note)
     settings = recipe.settings.model_dump(mode="json")
     plan = runs.Plan(model=recipe.name, settings=settings, view=view, fingerprint=dataset.fingerprint())
-    if not _has_both_classes(view.readable(in_split(dataset.rows, "validation"))):
+    if not has_both_classes(view.readable(in_split(dataset.rows, "validation"))):
         dataset = _with_validation(dataset, view)
-        notes.append("The validation split lacks a class, so a sixth of the training stories joined it.")
+        notes.append("A sixth of the training stories were set aside for validation, which lacked a class.")
         watcher.notify(notes[-1])
     job = replace(_job(dataset, view), checkpoint=folder / runs.CHECKPOINT, watcher=watcher)
     with runs.claimed(folder, plan) if is_main_process() else nullcontext():
@@ -54,25 +53,20 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, watcher: Watcher) -> R
     return run
 
 
-def text_key(text: str) -> str:
-    return digest(text).hex()[:12]
-
-
-def _has_both_classes(rows: Iterable[Row | Sample]) -> bool:
+def has_both_classes(rows: Iterable[Row | Sample]) -> bool:
     return len({row.label for row in rows}) == len(CLASSES)
 
 
 def _with_validation(dataset: Dataset, view: View) -> Dataset:
-    folds = fold_of_groups(view.readable(in_split(dataset.rows, "train")), _VALIDATION_FOLDS, seed=0)
-    classes_of_fold = [
-        {row.label for row in dataset.rows if folds.get(row.group) == at} for at in range(_VALIDATION_FOLDS)
-    ]
-    # Too few stories can leave a fold with one class, and then the next is taken too.
-    last = next((at for at in range(_VALIDATION_FOLDS) if len(set().union(*classes_of_fold[: at + 1])) > 1), 0)
-    moved = {group for group, fold in folds.items() if fold <= last}
-    return dataset.changed(
-        lambda row: replace(row, split="validation") if row.split == "train" and row.group in moved else row
-    )
+    rows = view.readable(in_split(dataset.rows, "train"))
+    folds = fold_of_groups(rows, _VALIDATION_FOLDS, seed=0)
+    moved = {}
+    # The last fold has the smallest stories. With few stories it may lack a class, and then another is taken too.
+    for last in reversed(range(_VALIDATION_FOLDS)):
+        moved = {group: "validation" for group, fold in folds.items() if fold >= last}
+        if has_both_classes(row for row in rows if row.group in moved):
+            break
+    return dataset.with_splits(moved, only="train")
 
 
 def _job(dataset: Dataset, view: View) -> Job:
@@ -84,7 +78,7 @@ def _job(dataset: Dataset, view: View) -> Job:
     job = Job(samples(dataset.rows), samples(dataset.rows, "validation"), samples(dataset.augmented), samples(pairs))
     if not view.readable(dataset.rows):
         raise ParakhError(f"No row of {dataset.name} has a {view.field}. `parakh hydrate` fetches the texts.")
-    if not (_has_both_classes(job.train) and _has_both_classes(job.validation)):
+    if not (has_both_classes(job.train) and has_both_classes(job.validation)):
         found = " and ".join(
             f"{sum(sample.label == label for sample in (*job.train, *job.validation)):,} {name}"
             for label, name in enumerate(CLASSES)
@@ -123,7 +117,7 @@ def _fitted(recipe: Recipe, plan: runs.Plan, dataset: Dataset, job: Job, folder:
     )
     seen = runs.Seen(
         sources=sorted({row.example.source for row in in_split(dataset.rows, "train") if row.example.source}),
-        texts=sorted({text_key(sample.example.text) for sample in job.train if sample.example.text}),
+        texts=sorted({runs.text_key(sample.example.text) for sample in job.train if sample.example.text}),
     )
     return Run(folder, plan, record, seen, model, linear)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from corpus.errors import ParakhError
-from parakh.cli import annotate, building, importing, items, releasing, sources
+from parakh.cli import annotate, building, importing, items, modeling, releasing, sources
 from parakh.cli.output import complain
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -17,6 +17,7 @@ app.add_typer(building.app)
 app.add_typer(importing.app)
 app.add_typer(items.app)
 app.add_typer(releasing.app)
+app.add_typer(modeling.app)
 app.add_typer(sources.app, name="sources")
 app.add_typer(annotate.app, name="annotate")
 

@@ -1,0 +1,53 @@
+"""An example with some of its words, picture regions or modalities taken out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from io import BytesIO
+from itertools import compress, product
+
+import numpy as np
+from PIL import Image
+
+from modeling.examples import Example, Picture
+from modeling.explaining.surrogates import Masks
+from modeling.spans import Span, without
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the picture's size."""
+
+GRID = 4
+REGIONS: list[Box] = [
+    (column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID) for row, column in product(range(GRID), repeat=2)
+]
+_SIDE = 224
+_GREY = 128
+
+
+def with_words(example: Example, spans: Sequence[Span], masks: Masks) -> list[Example]:
+    return [replace(example, text=without(example.text, compress(spans, ~mask))) for mask in masks]
+
+
+def with_regions(example: Example, picture: Picture, masks: Masks) -> list[Example]:
+    """A hidden region is grey. The picture keeps its place in the graph."""
+    pixels = np.asarray(picture.open().resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+    shown = []
+    for mask in masks:
+        kept = mask.reshape(GRID, GRID).repeat(_SIDE // GRID, 0).repeat(_SIDE // GRID, 1)
+        Image.fromarray(np.where(kept[..., None], pixels, np.uint8(_GREY))).save(file := BytesIO(), "BMP")
+        covered = replace(Picture.of(file.getvalue(), picture.phash or picture.digest), text=picture.text)
+        shown.append(replace(example, picture=covered))
+    return shown
+
+
+def modalities_of(example: Example) -> list[str]:
+    found = {"text": example.text, "picture": example.picture, "context": example.source or example.social}
+    return [name for name, part in found.items() if part]
+
+
+def with_modalities(example: Example, names: Sequence[str], masks: Masks) -> list[Example]:
+    def without_these(absent: list[str]) -> Example:
+        one = replace(example, text="", text_en=None) if "text" in absent else example
+        one = replace(one, picture=None) if "picture" in absent else one
+        return replace(one, source=None, social={}) if "context" in absent else one
+
+    return [without_these(list(compress(names, ~mask))) for mask in masks]

@@ -1,0 +1,198 @@
+"""Training, evaluating and using detectors. They need a release, and no workspace."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, Literal
+
+from corpus.datafiles import validated
+from corpus.errors import ParakhError
+from corpus.runner import Progress, silent
+
+if TYPE_CHECKING:
+    from modeling.dataset import Row
+    from modeling.detector import Run
+    from modeling.evaluation.evaluate import Evaluation
+    from modeling.evaluation.experiments import Experiment
+    from modeling.explaining.explain import Explanation
+    from modeling.explaining.summary import Explanations
+    from modeling.predict import Prediction
+    from modeling.runs import Record
+    from parakh.detection.inputs import Item
+
+Place = str | PathLike[str]
+Notify = Callable[[str], None]
+ExperimentKind = Literal["seeds", "folds", "languages", "ablations"]
+
+REPORT_FILE = "report.html"
+_FOLDS = 5
+_DATASET_SAMPLE = 50
+
+
+def _unheard(_: str) -> None:
+    """Notes that go nowhere."""
+
+
+class Detector:
+    """A trained model. `train` and `load_detector` give one."""
+
+    def __init__(self, run: "Run", progress: Progress = silent, notify: Notify = _unheard) -> None:
+        self._run, self._progress, self._notify = run, progress, notify
+
+    @property
+    def folder(self) -> Path:
+        return self._run.folder
+
+    @property
+    def record(self) -> "Record":
+        """How it was trained, and how it did on the validation split."""
+        return self._run.record
+
+    def predict(self, text: str = "", picture: Place | bytes | None = None, **fields: Any) -> "Prediction":
+        """One item. The other fields are `id`, `title`, `language`, `text_en`, `source` and `social`."""
+        return self.predict_all([{"text": text, "picture": picture, **fields}])[0]
+
+    def predict_all(
+        self, items: "Place | Iterable[Item]", *, columns: Mapping[str, str] | None = None
+    ) -> list["Prediction"]:
+        """A table, text file or picture; or a list of texts, or of mappings with `predict`'s fields."""
+        from modeling.predict import predict
+
+        rows = self._rows(items, columns)
+        self._readable(rows)
+        return predict(self._run, rows, self._progress)
+
+    def explain(self, text: str = "", picture: Place | bytes | None = None, **options: Any) -> "Explanation":
+        """One item, with the options of `explain_all`."""
+        return self.explain_all([{"text": text, "picture": picture}], **options).items[0]
+
+    def explain_all(
+        self,
+        items: "Place | Iterable[Item]",
+        *,
+        columns: Mapping[str, str] | None = None,
+        split: str | None = None,
+        sample: int | None = None,
+        html: Place | None = None,
+        **options: Any,
+    ) -> "Explanations":
+        """What `predict_all` takes, or a sample of a dataset. Options: `method`, `samples`, `measure`, `seed`."""
+        from modeling.dataset import read_dataset
+        from modeling.evaluation.evaluate import rows_to_score
+        from modeling.explaining.explain import Options, explain
+        from modeling.explaining.summary import summarise
+        from parakh.detection.pages import write_explanations
+
+        chosen, notes = validated(Options, options, "The explanation"), []
+        if isinstance(items, str | PathLike) and (split or Path(items).expanduser().is_dir()):
+            rows, coverage = rows_to_score(read_dataset(items), split or "test", self._run.view)
+            notes += coverage.remarks(self._run.view.field)
+            sample = sample or _DATASET_SAMPLE
+        else:
+            rows = self._rows(items, columns)
+        rows = self._readable(rows)
+        if sample and sample < len(rows):
+            notes.append(f"These are {sample:,} of {len(rows):,} rows, drawn at random.")
+            rows = Random(chosen.seed).sample(rows, sample)
+        explained = []
+        for done, row in enumerate(rows, 1):
+            explained.append(explain(self._run, row, chosen))
+            self._progress("Explaining", done, len(rows))
+        result = summarise(explained, notes)
+        if html:
+            write_explanations(result, Path(html).expanduser())
+        return result
+
+    def evaluate(
+        self, dataset: Place, *, split: str = "test", config: str | None = None, html: Place | None = None
+    ) -> "Evaluation":
+        from modeling.dataset import read_dataset
+        from modeling.evaluation.evaluate import evaluate
+        from parakh.detection.pages import write_evaluation
+
+        result = evaluate(self._run, read_dataset(dataset, config), split, self._progress)
+        if html:
+            write_evaluation(result, Path(html).expanduser())
+        return result
+
+    def _rows(self, items: "Place | Iterable[Item]", columns: Mapping[str, str] | None) -> list["Row"]:
+        from parakh.detection.inputs import file_rows, given_rows
+
+        if not isinstance(items, str | PathLike):
+            return given_rows(items, self._run.view)
+        return file_rows(Path(items).expanduser(), self._run.view, columns or {}, self._notify)
+
+    def _readable(self, rows: Sequence["Row"]) -> list["Row"]:
+        from modeling.predict import is_readable
+
+        needed = "a text or a picture" if "picture" in self._run.model.modalities else "a text"
+        if not (readable := [row for row in rows if is_readable(self._run, row)]):
+            raise ParakhError(f"There is nothing to score: this {self.record.model} detector needs {needed}.")
+        if left_out := len(rows) - len(readable):
+            self._notify(f"{left_out:,} of {len(rows):,} rows lack {needed}, and are not scored.")
+        return readable
+
+
+def train(
+    model: str,
+    dataset: Place,
+    out: Place,
+    *,
+    preset: str | None = None,
+    config: str | None = None,
+    progress: Progress = silent,
+    notify: Notify = _unheard,
+    **settings: Any,
+) -> Detector:
+    """Train a model on a release, which is a folder or a Hub name. The same call again resumes a killed one."""
+    from modeling.dataset import read_dataset
+    from modeling.model import Watcher
+    from modeling.registry import recipe
+    from modeling.training.train import train
+
+    chosen = recipe(model, preset, settings)
+    run = train(chosen, read_dataset(dataset, config), Path(out).expanduser(), Watcher(progress, notify))
+    return Detector(run, progress, notify)
+
+
+def load_detector(run: Place, *, progress: Progress = silent, notify: Notify = _unheard) -> Detector:
+    from modeling.detector import Run
+
+    return Detector(Run.load(Path(run).expanduser()), progress, notify)
+
+
+def evaluate(run: Place | Detector, dataset: Place, **options: Any) -> "Evaluation":
+    """Score a run on a release. The options are `split`, `config` and `html`."""
+    return (run if isinstance(run, Detector) else load_detector(run)).evaluate(dataset, **options)
+
+
+def experiment(
+    kind: ExperimentKind,
+    models: str | Sequence[str],
+    dataset: Place,
+    out: Place,
+    *,
+    seeds: Sequence[int] = (),
+    folds: int | None = None,
+    preset: str | None = None,
+    config: str | None = None,
+    progress: Progress = silent,
+    notify: Notify = _unheard,
+    **settings: Any,
+) -> "Experiment":
+    """Train and score many runs in `out`, and write report.html there. A setting goes to each model that has it."""
+    from modeling.dataset import read_dataset
+    from modeling.evaluation.experiments import SEEDS, Laboratory
+    from modeling.model import Watcher
+    from modeling.registry import recipes
+    from parakh.detection.pages import write_experiment
+
+    chosen = recipes([models] if isinstance(models, str) else models, preset, settings)
+    seeds = seeds or (SEEDS if kind == "seeds" else [next(iter(chosen.values())).settings.seed])
+    folds = _FOLDS if kind == "folds" and folds is None else folds
+    folder = Path(out).expanduser()
+    laboratory = Laboratory(read_dataset(dataset, config), folder, Watcher(progress, notify), seeds, folds)
+    result = laboratory.run(kind, chosen)
+    write_experiment(result, folder / REPORT_FILE)
+    return result

@@ -1,0 +1,270 @@
+"""Detectors: train, evaluate, experiment, predict and explain."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import regex
+import typer
+
+from corpus.errors import ParakhError
+from parakh.api import modeling
+from parakh.api.modeling import ExperimentKind
+from parakh.cli.importing import _pairs as pairs
+from parakh.cli.output import AsJson, plain, progress_display, report, say, table, write_json
+
+if TYPE_CHECKING:
+    from modeling.evaluation.evaluate import Evaluation
+    from modeling.evaluation.experiments import Experiment
+    from modeling.explaining.summary import Explanations
+    from modeling.runs import Record
+    from parakh.detection.tables import Table
+
+app = typer.Typer()
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `train` wrote.")]
+Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A release's folder, or its name on the Hub.")]
+Config = Annotated[str | None, typer.Option(metavar="NAME", help="The dataset's config; by default, all.")]
+Preset = Annotated[str | None, typer.Option(metavar="NAME", help="paper, cpu, gpu or plain; by default, as suits.")]
+Wishes = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, such as epochs=5.")]
+Page = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a page.")]
+Text = Annotated[str | None, typer.Option(help="A text, in place of FILE.")]
+PictureFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A picture, alone or with --text.")]
+Columns = Annotated[list[str] | None, typer.Option("--column", metavar="FIELD=COL", help="As for `import`.")]
+AsLines = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+
+_CHARACTERS_SHOWN = 60
+_WORDS_SHOWN = 6
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as linear, hemt or xlmr, or a checkpoint.")],
+    dataset: Dataset,
+    out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder, or a killed run's to go on with.")],
+    preset: Preset = None,
+    config: Config = None,
+    wishes: Wishes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a detector."""
+    from modeling.training.train import is_main_process
+
+    with progress_display() as progress:
+        detector = modeling.train(
+            _model(context, model),
+            _located(context, dataset),
+            context.obj / out,
+            **_settings(context, wishes, preset=preset, config=config, progress=progress, notify=_note),
+        )
+    if is_main_process():
+        report(detector.record, as_json, lambda record: _render_record(record, detector.folder))
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    run: RunFolder,
+    dataset: Dataset,
+    split: Annotated[str, typer.Option(metavar="NAME", help="train, validation, test or all.")] = "test",
+    config: Config = None,
+    html: Page = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a detector, beside the linear baseline."""
+    with progress_display() as progress:
+        detector = modeling.load_detector(context.obj / run, progress=progress)
+        result = detector.evaluate(_located(context, dataset), split=split, config=config, html=_page(context, html))
+    report(result, as_json, _render_evaluation)
+
+
+@app.command()
+def experiment(
+    context: typer.Context,
+    kind: Annotated[ExperimentKind, typer.Argument(metavar="KIND", help="seeds, folds, languages or ablations.")],
+    models: Annotated[str, typer.Argument(metavar="MODEL,...", help="The others are compared with the first.")],
+    dataset: Dataset,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For the runs and report.html.")],
+    seeds: Annotated[list[int] | None, typer.Option("--seed", min=0, help="Give it once for each seed.")] = None,
+    folds: Annotated[int | None, typer.Option(min=2, help="Folds by story, in place of the splits.")] = None,
+    preset: Preset = None,
+    config: Config = None,
+    wishes: Wishes = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare models over seeds, folds, languages or ablations."""
+    with progress_display() as progress:
+        options = {"seeds": seeds or (), "folds": folds, "preset": preset, "config": config}
+        result = modeling.experiment(
+            kind,
+            [_model(context, name.strip()) for name in models.split(",") if name.strip()],
+            _located(context, dataset),
+            context.obj / out,
+            **_settings(context, wishes, progress=progress, notify=_note, **options),
+        )
+    report(result, as_json, _render_experiment)
+    _note(f"The report is {context.obj / out / modeling.REPORT_FILE}")
+
+
+@app.command()
+def predict(
+    context: typer.Context,
+    run: RunFolder,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="A table, a .txt file or a picture.")] = None,
+    text: Text = None,
+    picture: PictureFile = None,
+    columns: Columns = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write a new CSV file.")] = None,
+    as_json: AsLines = False,
+) -> None:
+    """Give calibrated probabilities."""
+    from parakh.detection.spreadsheet import write_predictions
+
+    items = _items(context, file, text, picture)
+    if out and (out.suffix.lower() != ".csv" or (context.obj / out).exists()):
+        raise ParakhError(f"--out takes the name of a .csv file that does not exist yet, not {out}.")
+    with progress_display() as progress:
+        detector = modeling.load_detector(context.obj / run, progress=progress, notify=_note)
+        predictions = detector.predict_all(items, columns=pairs("--column", columns or []))
+    if out:
+        write_predictions(predictions, context.obj / out)
+        _note(f"Wrote {len(predictions):,} rows to {context.obj / out}")
+    if as_json:
+        for prediction in predictions:
+            write_json(prediction)
+    elif not out:
+        rows = ((one.id, one.label, _percent(one.probability_fake), _opening(one.text)) for one in predictions)
+        table(("Id", "Label", "Fake", "Text"), rows)
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    run: RunFolder,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="As for `predict`, or a dataset.")] = None,
+    text: Text = None,
+    picture: PictureFile = None,
+    columns: Columns = None,
+    method: Annotated[str, typer.Option(metavar="NAME", help="shap, lime or attention.")] = "shap",
+    samples: Annotated[int | None, typer.Option(help="For each text; 300 for shap and 5000 for lime.")] = None,
+    split: Annotated[str | None, typer.Option(metavar="NAME", help="Of a dataset; by default, test.")] = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="So many random rows; of a dataset, 50.")] = None,
+    measure: Annotated[bool, typer.Option("--measure", help="Check fidelity, stability and overlap.")] = False,
+    html: Page = None,
+    as_json: AsLines = False,
+) -> None:
+    """Weigh the words, sentences, picture regions and modalities behind predictions."""
+    items = _items(context, file, text, picture)
+    with progress_display() as progress:
+        result = modeling.load_detector(context.obj / run, progress=progress, notify=_note).explain_all(
+            items,
+            columns=pairs("--column", columns or []),
+            split=split,
+            sample=sample,
+            html=_page(context, html),
+            method=method,
+            samples=samples,
+            measure=measure,
+        )
+    for note in result.notes:
+        _note(note)
+    if as_json:
+        for item in result.items:
+            write_json(item)
+    else:
+        _render_explanations(result)
+
+
+def _note(line: str) -> None:
+    # Looked up at each call: a progress bar puts its own stream there, to keep lines above it.
+    print(plain(line), file=sys.stderr, flush=True)  # noqa: T201
+
+
+def _located(context: typer.Context, name: str) -> str:
+    """A path starts at -C. Anything else may be a name on the Hub."""
+    path = context.obj / name
+    return str(path) if path.exists() else name
+
+
+def _model(context: typer.Context, name: str) -> str:
+    """A run's folder is often named after its model, and is no checkpoint."""
+    from modeling.registry import registry
+
+    return name if name in registry().models else _located(context, name)
+
+
+def _page(context: typer.Context, html: Path | None) -> Path | None:
+    if html and html.suffix.lower() not in (".html", ".htm"):
+        raise ParakhError(f"--html takes the name of a .html file, not {html}.")
+    return context.obj / html if html else None
+
+
+def _settings(context: typer.Context, wishes: list[str] | None, **options: Any) -> dict[str, Any]:
+    settings = pairs("--set", wishes or [])
+    if taken := settings.keys() & {*options, "kind", "model", "models", "dataset", "out"}:
+        raise ParakhError(f"'{min(taken)}' is not a setting. See --help.")
+    located = {key: _located(context, value) for key, value in settings.items() if key.endswith("encoder") and value}
+    return settings | located | options
+
+
+def _items(context: typer.Context, file: str | None, text: str | None, picture: Path | None) -> Any:
+    if (file is None) == (text is None and picture is None):
+        raise ParakhError("Give either a FILE, or --text and --picture.")
+    return (
+        _located(context, file) if file is not None else [{"text": text, "picture": picture and context.obj / picture}]
+    )
+
+
+def _percent(probability: float | None) -> str | None:
+    return None if probability is None else f"{probability:.1%}"
+
+
+def _opening(text: str) -> str:
+    """Cut between letters as a reader sees them, so that no vowel sign is lost."""
+    return regex.sub(rf"(?s)\A(\X{{{_CHARACTERS_SHOWN}}}).+", r"\1…", " ".join(text.split()))
+
+
+def _render(tables: Iterable["Table"], remarks: Iterable[str] = ()) -> None:
+    for one in tables:
+        table(*one)
+        say()
+    for remark in remarks:
+        say(remark)
+
+
+def _render_record(record: "Record", folder: Path) -> None:
+    from parakh.detection.tables import metrics_table, shortcut_remark
+
+    shown = {name: record.validation[name] for name in ("balanced_accuracy", "fake_f1", "macro_f1")}
+    say(f"Trained on {record.rows['train']:,} rows. On the {record.rows['validation']:,} validation rows:")
+    done = f"The run is in {folder}. `parakh evaluate` scores it on the test split."
+    _render([metrics_table(record.model, shown, record.baseline_validation)], [shortcut_remark(record.shortcut), done])
+
+
+def _render_evaluation(result: "Evaluation") -> None:
+    from parakh.detection.tables import evaluation_remarks, evaluation_tables
+
+    say(f"{result.dataset}, {result.split}: {result.rows:,} rows. Brackets hold 95% intervals.")
+    _render(evaluation_tables(result), evaluation_remarks(result))
+
+
+def _render_experiment(result: "Experiment") -> None:
+    from parakh.detection.tables import experiment_tables, shortcut_remark
+
+    _render(experiment_tables(result), [shortcut_remark(result.shortcut), *result.notes])
+
+
+def _render_explanations(result: "Explanations") -> None:
+    from parakh.detection.tables import summary_tables
+
+    for item in result.items:
+        strongest = sorted((word for word in item.words if word.weight > 0), key=lambda word: -word.weight)
+        words = (f"{item.text[word.start : word.end]} {word.weight:+.2f}" for word in strongest[:_WORDS_SHOWN])
+        say(f"{item.id}: {item.label}, {item.probability:.0%}. {_opening(item.text)}")
+        say(f"  Words for it: {', '.join(words) or 'none'}")
+        say(f"  Modalities: {', '.join(f'{name} {weight:+.2f}' for name, weight in item.modalities.items())}")
+        for remark in item.remarks:
+            say(f"  {remark}")
+        say()
+    _render(summary_tables(result))

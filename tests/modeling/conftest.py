@@ -1,0 +1,44 @@
+import pytest
+
+import parakh
+from tests.support.encoders import tiny_settings
+from tests.support.releases import planted, write_release
+
+
+@pytest.fixture(scope="package", autouse=True)
+def own_cache_and_one_thread(tmp_path_factory):
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PARAKH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("OMP_NUM_THREADS", "1")
+        yield
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="package")
+def tiny(tmp_path_factory):
+    return tiny_settings(tmp_path_factory.mktemp("encoders"))
+
+
+@pytest.fixture(scope="package")
+def tiny_hemt(tiny):
+    return tiny | {"width": 32, "blend": False}
+
+
+@pytest.fixture(scope="package")
+def release(tmp_path_factory):
+    """The label is in one word. Pictures, accounts and sources are noise."""
+    return write_release(tmp_path_factory.mktemp("release"), planted("text", pictures=True, languages=("hi", "te")))
+
+
+@pytest.fixture(scope="package")
+def hemt(release, tiny_hemt, tmp_path_factory):
+    return parakh.train("hemt", release, tmp_path_factory.mktemp("hemt"), **tiny_hemt | {"blend": True})
+
+
+@pytest.fixture(scope="package")
+def linear(release, tmp_path_factory):
+    return parakh.train("linear", release, tmp_path_factory.mktemp("linear"))
