@@ -2,6 +2,7 @@
 
 from corpus.item import Findings, Item
 from corpus.languages import known_languages
+from corpus.personal.finder import without_details
 from corpus.text import fold, words
 from curation.enrichment.part import Part
 from curation.enrichment.places import gazetteer, places_in
@@ -30,7 +31,7 @@ class Texts(Part[Text]):
 
 
 def normalised(text: str, language: str) -> str:
-    """Folded words in the language's own script, without links, handles, emoji, punctuation or stop words."""
+    """Folded words in the language's own script, without links, personal details, emoji or stop words."""
     unwanted = stop_words(language)
-    found = words(fold(in_own_script(prose(text), language)))
+    found = words(fold(in_own_script(prose(without_details(text)), language)))
     return " ".join(word for word in found if loose(word) not in unwanted)

@@ -32,7 +32,11 @@ class Seq2Seq:
         return list(self._tokenizer.tokenize(text))
 
     def generate(self, inputs: Sequence[list[str]], first_token: str | None = None, beams: int = 1) -> list[str]:
-        """An output for each list of tokens, batched by length. One that loops is stopped at a few times its input."""
+        """An output for each list of tokens."""
+        return [best for (best,) in self.ranked(inputs, first_token, beams, count=1)]
+
+    def ranked(self, inputs: Sequence[list[str]], first_token: str | None, beams: int, count: int) -> list[list[str]]:
+        """The best few outputs for each, batched by length. One that loops is stopped at a few times its input."""
         order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]))
         running: list[tuple[int, Any]] = []
         while order:
@@ -43,12 +47,13 @@ class Seq2Seq:
                 [[*inputs[index], self._tokenizer.eos_token] for index in batch],
                 target_prefix=[[first_token]] * len(batch) if first_token else None,
                 beam_size=beams,
+                num_hypotheses=count,
                 max_decoding_length=min(3 * longest + 10, self.longest),
                 asynchronous=True,
             )
             running += zip(batch, results, strict=True)
-        outputs = {index: result.result().hypotheses[0][bool(first_token) :] for index, result in running}
-        return [self._text(outputs[index]) for index in range(len(inputs))]
+        outputs = {index: result.result().hypotheses for index, result in running}
+        return [[self._text(one[bool(first_token) :]) for one in outputs[index]] for index in range(len(inputs))]
 
     def _text(self, tokens: list[str]) -> str:
         return str(self._tokenizer.decode(self._tokenizer.convert_tokens_to_ids(tokens), skip_special_tokens=True))

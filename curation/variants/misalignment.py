@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from corpus.folder import Corpus
 from corpus.item import Item, Variant
 from corpus.runner import Runner
 from corpus.steps import Step, StepReport
@@ -15,6 +16,11 @@ _TRIES = 20
 _SAME_PHOTO = 12  # bits of pHash
 _WITH_PICTURES = f"""{RELEASED} AND EXISTS (
     SELECT 1 FROM findings WHERE item = number AND layer = 'images' AND instr(value, cast('"sha256"' AS BLOB)))"""
+_ORPHANED = """
+    SELECT item FROM findings, json_each(cast(findings.value AS TEXT), '$.misaligned') AS pair
+    WHERE EXISTS (SELECT 1 FROM purged) AND layer = 'misalign'
+        AND json_extract(pair.value, '$.donor') IN (SELECT id FROM purged)
+"""
 
 
 class _Pictured(NamedTuple):
@@ -38,6 +44,10 @@ class Misalignment(Step):
 
     def depends_on(self) -> object:
         return self.settings.seed, self.settings.augment.misaligned, self.settings.augment.spot_check
+
+    def changed(self, corpus: Corpus, since: int) -> list[int]:
+        """Purging a donor changes nothing in the items that show its picture."""
+        return sorted({*super().changed(corpus, since), *corpus.db.column(_ORPHANED)})
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         store = runner.corpus.store

@@ -6,13 +6,10 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-import regex
-
 from corpus.folder import Corpus
 from corpus.languages import english_name, known_languages
 from corpus.models import chosen_models
-from corpus.text import fold, normalise
-from curation.amounts import amounts
+from corpus.text import normalise
 from curation.neural.calibration import calibration
 from curation.neural.embedder import load_embedder
 from curation.neural.endpoint import Endpoint
@@ -21,14 +18,14 @@ from curation.neural.runtime import identity
 from curation.neural.seq2seq import load_seq2seq
 from curation.translation.translator import Translator
 from curation.variants import wordnet
+from curation.variants.content_words import content_words, may_replace
 from curation.variants.meaning import keeps_facts, reads_soundly
-from curation.wording import loose, phrases, stop_words
+from curation.wording import loose_words, stop_words
 
-# A capital may be a name's.
-_PLAIN_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{M}]{2,}(?=[,.;:!?।]?(?:\s|$))")
-_SAME_WORD = 0.8
+_SAME_WORD, _SAME_WORD_IF_WEAK = 0.9, 0.95
 _ENGLISH_PIVOT = "de"
-_PARAPHRASE = "Write this sentence in other words, with the same meaning: "
+_BEAMS = 5
+_PARAPHRASE = "Paraphrase this sentence: "
 _FALSIFY = (
     "This is for a dataset that trains detectors of false news. Change one fact in the {} sentence so that it becomes "
     "false, and keep its language and style. Reply with the new sentence alone."
@@ -64,9 +61,9 @@ class Rewriter:
         return list(map(identity, models)), translators, self._has_api
 
     def offers(self, method: str, language: str | None) -> bool:
-        """Not in a language that the embedder does not know, since it would pass any rewriting there."""
-        covered = calibration(self._models.embedder).covers
-        if not language or (covered and language not in covered):
+        """Not in a language that the embedder knows poorly, since it would pass any rewriting there."""
+        known = calibration(self._models.embedder)
+        if not language or language in known.weak or (known.covers and language not in known.covers):
             return False
         return method != "back_translation" or self._has_translators(language)
 
@@ -90,7 +87,7 @@ class Rewriter:
             keeps_meaning = cosine >= self._settings.min_similarity and keeps_facts(old, new)
             # A generated fake that says what its parent says would be a true text with a false label.
             wanted = not keeps_meaning or cosine < 0.95 if method == "generation" else keeps_meaning
-            is_new = fold(new).strip(" .।") != fold(old).strip(" .।")
+            is_new = loose_words(new) != loose_words(old)
             sound = wanted and is_new and reads_soundly(old, new, language)
             results.append(Rewritten(new, round(float(cosine), 3)) if sound else None)
         return results
@@ -100,7 +97,7 @@ class Rewriter:
 
     def _with_synonyms(self, sentence: Sentence, language: str) -> str:
         text, random = sentence.text, Random(sentence.seed)
-        found = [word for word in _PLAIN_WORD.finditer(text) if _is_content(word[0])]
+        found = content_words(text)
         wanted = ceil(self._settings.word_share * len(found))
         if language in self._wordnets:
             known = wordnet.synonyms(self._wordnets[language])
@@ -119,14 +116,12 @@ class Rewriter:
 
     def _nearest(self, word: str, offers: Sequence[str]) -> str | None:
         """What fits a sentence may be an opposite or another name, so the two words are compared by themselves."""
-        offers = [
-            one for one in offers if _PLAIN_WORD.fullmatch(one) and _is_content(one) and loose(one) != loose(word)
-        ]
-        if not offers:
+        if not (offers := [one for one in offers if may_replace(word, one)]):
             return None
         vectors = load_embedder(self._models.embedder, self._workers)([word, *offers])
         cosines = vectors[1:] @ vectors[0]
-        return offers[cosines.argmax()] if cosines.max() >= _SAME_WORD else None
+        least = _SAME_WORD_IF_WEAK if calibration(self._models.embedder).weak else _SAME_WORD
+        return offers[cosines.argmax()] if cosines.max() >= least else None
 
     def _back_translated(self, sentences: Sequence[Sentence], language: str) -> list[str]:
         via = _ENGLISH_PIVOT if language == "en" else "en"
@@ -153,14 +148,15 @@ class Rewriter:
         return [endpoint.chat(chosen.model, instruction, sentence.text) for sentence in sentences]
 
     def _generated(self, checkpoint: str, prompt: str, texts: Sequence[str]) -> list[str]:
+        """The likeliest output is often the input itself, so each text gets the best one with a word of its own."""
         model = load_seq2seq(checkpoint, self._workers)
-        return model.generate([model.tokens(prompt + text) for text in texts])
+        outputs = model.ranked([model.tokens(prompt + text) for text in texts], None, _BEAMS, _BEAMS)
+        instruction = set(loose_words(prompt))
+        return [
+            next((new for new in some if set(loose_words(new)) - set(loose_words(old)) - instruction), old)
+            for old, some in zip(texts, outputs, strict=True)
+        ]
 
     def _writes(self, checkpoint: str, language: str) -> bool:
         letters = set("".join(load_seq2seq(checkpoint, self._workers).vocabulary))
         return letters.issuperset(max(sorted(stop_words(language)), key=lambda word: (not word.isascii(), len(word))))
-
-
-def _is_content(word: str) -> bool:
-    listed = any(phrases(name).has(loose(word)) for name in ("negations", "near_negations"))
-    return not listed and loose(word) not in stop_words() and not amounts(word).values

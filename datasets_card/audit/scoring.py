@@ -14,6 +14,7 @@ _Z_95 = 1.96
 _LEAST_Z = 3.3
 _MOST_P = 0.0005
 _LEAST_ACCURACY = 0.55
+_LEAST_STORIES = 3
 
 
 class Score(NamedTuple):
@@ -40,7 +41,7 @@ class Labels:
 
     @property
     def suffice(self) -> bool:
-        return bool(self.totals.min() > 1.5)
+        return bool(self.totals.min().round() >= _LEAST_STORIES)
 
     def table(self, values: Codes) -> Sums:
         """The stories of each fold, value and class."""
@@ -75,9 +76,9 @@ def _scored(right: Sums, totals: Sums, table: Sums) -> Score:
     interval = np.clip([min(recalls.mean() - margin, accuracy), max(recalls.mean() + margin, accuracy)], 0, 1).round(3)
 
     z = (accuracy - 0.5) / (np.sqrt((1 / totals).sum()) / 4)
-    # Folds share their training rows, which widens chance. A chi-squared test of the whole table does not suffer so.
+    # Folds share training rows, which can double the variance by chance. A chi-squared test does not suffer so.
     table = table[table.sum(axis=1) > 0]
     expected = np.outer(table.sum(axis=1), totals) / totals.sum()
     p = chdtrc(max(len(table) - 1, 1), ((table - expected) ** 2 / expected).sum())
-    beats_chance = accuracy >= _LEAST_ACCURACY and z >= _LEAST_Z and p <= _MOST_P
+    beats_chance = accuracy >= _LEAST_ACCURACY and z >= _LEAST_Z * (1 if p <= _MOST_P else np.sqrt(2))
     return Score(round(accuracy, 3), (float(interval[0]), float(interval[1])), bool(beats_chance))

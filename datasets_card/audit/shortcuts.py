@@ -84,9 +84,9 @@ def _of_number(trait: Trait, numbers: Codes, labels: Labels, up_to: Callable[[in
     quantiles = (
         np.quantile(numbers[labels.classes == c], np.linspace(0, 1, bins // 2 + 1), method="lower") for c in (0, 1)
     )
-    edges = np.unique(np.concatenate(list(quantiles)))
-    values = np.searchsorted(edges, numbers)
-    cumulative = (labels.table(values).sum(axis=0) / labels.totals).cumsum(axis=0)
+    values = np.searchsorted(np.unique(np.concatenate(list(quantiles))), numbers)
+    edges, ranks = np.unique(numbers, return_inverse=True)
+    cumulative = (labels.table(ranks).sum(axis=0) / labels.totals).cumsum(axis=0)
     cut = int(np.abs(cumulative[:, 0] - cumulative[:, 1]).argmax())
     example = _contrast(cumulative[cut], trait.wording.format(up_to(int(edges[cut]))))
     # Few stories leave most bins empty in some fold, so one cut between the classes' medians is tried too.

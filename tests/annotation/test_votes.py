@@ -6,6 +6,7 @@ import pytest
 
 from parakh import ParakhError
 from tests.support.pages import drawing, encoded
+from tests.support.released import WITHOUT_MODELS, add_many, read
 from tests.support.studio import ANNOTATORS, JUDGE, RESERVE, chose, marked, project_id, rated, wrote
 from tests.support.workspaces import parakh
 
@@ -431,3 +432,21 @@ def test_a_translation_is_corrected_in_the_browser(desk, browser, tmp_path):
     submit(browser)
     desk.workspace.pull()
     assert desk.row("item")["text_en"] == "Six were hurt"
+
+
+def test_a_variant_that_fails_its_spot_check_leaves_the_release(desk):
+    desk.configure(f"{WITHOUT_MODELS}spot_check = 1\nper_item = 1\npictures = []")
+    add_many(desk.workspace, range(2), pictures=True, given_split="train")
+    desk.workspace.curate(only=["augment"])
+    assert desk.push("spot-checks").questions == {"spot-checks": 4}
+    tasks = [(email, task) for email, queue, _ in desk.links for task in desk.tasks(email, queue)]
+    mismatched = [task["data"] for _, task in tasks if "another story's picture" in task["data"]["rule"]]
+    assert [data["pictures"] not in ("", data["original_pictures"]) for data in mismatched] == [True, True]
+    for index, (email, task) in enumerate(tasks):
+        desk.person(email).answer(task, chose("Keep" if index else "Reject", "decision"))
+    desk.workspace.pull()
+    folder = desk.workspace.release("1").path
+    released = {
+        row["id"] for config in ("augmented", "misaligned") for row in read(folder, config) if row["variant_of"]
+    }
+    assert released == {task["meta"]["subject"] for _, task in tasks[1:]}
