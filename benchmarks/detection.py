@@ -9,15 +9,22 @@ import sys
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from benchmarks.releases import benchmark_folder, release
 from curation.variants.attacks import ATTACKS, attack
+from modeling.calibration import Calibration
 from modeling.dataset import Dataset, Row, in_split, read_dataset
-from modeling.detector import Run
+from modeling.detector import Run, Scorer
+from modeling.evaluation.evaluate import evaluate
+from modeling.evaluation.metrics import estimate
+from modeling.examples import FAKE
 from modeling.model import Watcher
 from modeling.registry import recipe
 from modeling.training.train import train
 
 SEEN_ATTACKS = ("vowel_signs", "romanisation")
+SHOWN = ("fake_f1", "macro_f1", "weighted_f1", "calibration_error")
 
 
 class Case(NamedTuple):
@@ -32,6 +39,7 @@ CASES = {
     "hindi-xlmr": Case("constraint-hindi", "xlmr", attacked=True),
     "hindi-no-links": Case("constraint-hindi", "hemt", {"links": "remove"}),
     "english": Case("constraint-english", "hemt"),
+    "english-roberta": Case("constraint-english", "hemt", {"encoder": "FacebookAI/roberta-base"}),
     "english-no-links": Case("constraint-english", "hemt", {"links": "remove"}),
 }
 
@@ -59,3 +67,30 @@ def trained(name: str) -> tuple[Run, Dataset]:
     return train(
         recipe(case.model, "cpu", case.settings), dataset, benchmark_folder() / "runs" / name, watcher
     ), dataset
+
+
+def report(name: str, split: str) -> None:
+    run, dataset = trained(name)
+    result = evaluate(run, dataset if split == "test" else replace(dataset, adversarial=[]), split)
+    print(f"\n{name}, {split}: {result.rows:,} rows; trained in {run.record.cpu_seconds / 60:.1f} CPU minutes")
+    scores = {result.model: result.metrics, "linear": result.baseline}
+    if run.model.settings.blend:
+        scores["without the blend"] = estimate(_unblended(run, dataset).outcomes(in_split(dataset.rows, split)))
+    for title, metrics in scores.items():
+        print(f"  {title}:", ", ".join(f"{metric} {metrics[metric]}" for metric in SHOWN))
+    print(f"  macro-F1 gained: {result.gain}", *result.notes)
+    for kind, found in result.attacks.items():
+        print(f"  {kind}: macro-F1 {found.macro_f1}, fall {found.fall}; linear's fall {found.baseline_fall}")
+    sys.stdout.flush()
+
+
+def _unblended(run: Run, dataset: Dataset) -> Scorer:
+    rows = in_split(dataset.rows, "validation")
+    with run.model.caching():
+        scores = run.model.scores([run.view.shown(row.example) for row in rows])
+    return Scorer(run.view, [run.model], Calibration.fit([scores], np.array([row.label == FAKE for row in rows])))
+
+
+if __name__ == "__main__":
+    for asked in [argument for argument in sys.argv[1:] if argument != "--validation"] or CASES:
+        report(asked, "validation" if "--validation" in sys.argv else "test")

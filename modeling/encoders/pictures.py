@@ -10,9 +10,8 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from corpus.models import loading
 from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained
+from modeling.encoders.pretrained import Pretrained, loading
 from modeling.examples import Picture
 from modeling.settings import NetworkSettings
 

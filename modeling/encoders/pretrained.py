@@ -1,17 +1,30 @@
 """A pretrained checkpoint inside a model."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
 
-from corpus.models import checkpoint_folder, loading
+from corpus import models
+from corpus.errors import ModelUnavailableError
 from corpus.steps import digest
 from modeling.encoders.cache import FeatureCache
 from modeling.settings import NetworkSettings
 
 _SAMPLES = 64
+
+
+@contextmanager
+def loading(checkpoint: str) -> Iterator[None]:
+    """As a workspace loads its models, except that a detector's are named on the command line."""
+    try:
+        with models.loading(checkpoint):
+            yield
+    except ModelUnavailableError as error:
+        raise ModelUnavailableError(str(error).replace("in parakh.toml", "with --set")) from error
 
 
 def uses_bf16(settings: NetworkSettings) -> bool:
@@ -32,7 +45,7 @@ class Pretrained(nn.Module):
 
             transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
             transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-            self.checkpoint, self.folder = checkpoint, checkpoint_folder(checkpoint)
+            self.checkpoint, self.folder = checkpoint, models.checkpoint_folder(checkpoint)
             self.model: Any = getattr(transformers, loader).from_pretrained(self.folder, dtype=torch.float32)
         self.identity = _identity(self.folder)
         self.dtype = torch.bfloat16 if uses_bf16(settings) else torch.float32

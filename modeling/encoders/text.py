@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from corpus.models import loading
 from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained
+from modeling.encoders.pretrained import Pretrained, loading
 from modeling.layers import masked_mean
 from modeling.settings import NetworkSettings
 from modeling.spans import Span
@@ -42,9 +42,7 @@ class TextEncoder(Pretrained):
     def __init__(self, settings: NetworkSettings, checkpoint: str | None = None) -> None:
         super().__init__(checkpoint or settings.encoder, "AutoModelForTextEncoding", settings)
         with loading(self.checkpoint):
-            from transformers import AutoTokenizer
-
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(self.folder)
+            self._tokenizer = _tokenizer(self.folder, self.identity)
         config = self.model.config
         self.width: int = config.hidden_size
         # RoBERTa spends two of its positions on padding.
@@ -113,6 +111,14 @@ class TextEncoder(Pretrained):
         ids, mask = self._padded(rows)
         states = _through(self._layers[: self._frozen], self.model.embeddings(ids), mask).to(self.dtype)
         return [one[: len(row)].clone() for one, row in zip(states, rows, strict=True)]
+
+
+@lru_cache(maxsize=4)
+def _tokenizer(folder: Path, _identity: str) -> Any:
+    """A multilingual one takes seconds to read, and an experiment asks for it at every run."""
+    from transformers import AutoTokenizer
+
+    return AutoTokenizer.from_pretrained(folder)
 
 
 def _through(layers: nn.ModuleList, states: Tensor, mask: Tensor) -> Tensor:

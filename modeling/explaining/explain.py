@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from corpus.datafiles import Strict
@@ -102,10 +103,27 @@ def explain(run: Run, row: Row, options: Options) -> Explanation:
     )
 
 
+def word_game(run: Run, example: Example, spans: Sequence[Span], label: Label) -> Game:
+    return _game(run, label, partial(parts.with_words, example, spans))
+
+
+def _game(run: Run, label: Label, masked: Callable[[Masks], list[Example]]) -> Game:
+    """The log-odds of the label, for what each mask leaves of an example."""
+
+    def log_odds(masks: Masks) -> Scores:
+        # By size, so that each lot holds texts of about one length.
+        order, values = np.argsort(masks.sum(1), kind="stable"), np.zeros(len(masks))
+        for lot in np.array_split(order, len(masks) // _EXAMPLES_AT_ONCE + 1):
+            values[lot] = run.scorer.log_odds(masked(masks[lot]))
+        return values if label == "fake" else -values
+
+    return log_odds
+
+
 class _Explainer:
     def __init__(self, run: Run, options: Options, label: Label) -> None:
         self._run, self._method, self._seed = run, options.method, options.seed
-        self._sign = 1 if label == "fake" else -1
+        self._label = label
         self._samples = options.samples or _DEFAULT_SAMPLES[options.method]
         self._chance = np.random.default_rng(options.seed)
 
@@ -114,7 +132,7 @@ class _Explainer:
             return np.zeros(0)
         if self._method == "attention":
             return self._attended_words(example, spans)
-        game = self._game(partial(parts.with_words, example, spans))
+        game = word_game(self._run, example, spans, self._label)
         if self._method == "lime":
             return lime(game, len(spans), self._samples, self._chance)
         most = self._samples // _SAMPLES_A_PART
@@ -130,7 +148,7 @@ class _Explainer:
     def regions(self, example: Example) -> list[Region]:
         if not example.picture or "picture" not in self._run.model.modalities or self._method == "attention":
             return []
-        game = self._game(partial(parts.with_regions, example, example.picture))
+        game = _game(self._run, self._label, partial(parts.with_regions, example, example.picture))
         surrogate = lime if self._method == "lime" else shapley
         weights = surrogate(game, len(parts.REGIONS), max(_LEAST_REGION_SAMPLES, self._samples // 5), self._chance)
         return [Region(box, float(weight)) for box, weight in zip(parts.REGIONS, weights, strict=True)]
@@ -144,14 +162,14 @@ class _Explainer:
             return {name: share for name, share in self._attention(example).modalities.items() if name in names}
         if not names:
             return {}
-        game = self._game(partial(parts.with_modalities, example, names))
+        game = _game(self._run, self._label, partial(parts.with_modalities, example, names))
         return dict(zip(names, shapley(game, len(names), 16, self._chance).tolist(), strict=True))
 
     def quality(self, row: Row, spans: Sequence[Span], weights: Scores) -> Quality:
         example = row.example
         # Samples of its own, so that every method meets the same random deletions.
         chance = np.random.default_rng([self._seed, 1])
-        found = faithfulness(self._game(partial(parts.with_words, example, spans)), weights, chance)
+        found = faithfulness(word_game(self._run, example, spans, self._label), weights, chance)
         weakest = int(np.argmin(np.abs(weights)))
         start, end = spans[weakest]
         moved = [*spans[:weakest], *((first - end + start, last - end + start) for first, last in spans[weakest + 1 :])]
@@ -160,17 +178,7 @@ class _Explainer:
         stability = correlation(np.delete(weights, weakest), again)
         return replace(found, stability=stability, rationale_overlap=overlap, rationale_chance=by_chance)
 
-    def _game(self, masked: Callable[[Masks], list[Example]]) -> Game:
-        def log_odds(masks: Masks) -> Scores:
-            # By size, so that each lot holds texts of about one length.
-            order, values = np.argsort(masks.sum(1), kind="stable"), np.zeros(len(masks))
-            for lot in np.array_split(order, len(masks) // _EXAMPLES_AT_ONCE + 1):
-                values[lot] = self._sign * self._run.scorer.log_odds(masked(masks[lot]))
-            return values
-
-        return log_odds
-
-    def _shared_out(self, game: Game, part_of: np.ndarray) -> Scores:
+    def _shared_out(self, game: Game, part_of: NDArray[np.intp]) -> Scores:
         """Each word's even share of the Shapley value of the part that it is in."""
         sizes = np.bincount(part_of)
         values = shapley(lambda masks: game(masks[:, part_of]), len(sizes), self._samples, self._chance)

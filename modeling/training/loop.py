@@ -24,7 +24,7 @@ class Loop:
     def __init__(self, network: Network, job: Job) -> None:
         self._network, self._job, self._settings = network, job, network.settings
         # A batch with no picture leaves that branch unused.
-        sparing = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+        sparing = DistributedDataParallelKwargs(find_unused_parameters=True)
         self._accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sparing])
         network.to(self._accelerator.device)
         groups = [group for group in network.parameter_groups() if group["params"]]
