@@ -3,14 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corpus.runner import Progress, silent
+from modeling.dataset import Dataset
 from modeling.examples import Example, Sample
 from modeling.profile import Profile
 from modeling.settings import Settings
@@ -38,6 +39,25 @@ class Job:
     checkpoint: Path | None = None
     """A file in which to keep what a killed fit needs to go on."""
     watcher: Watcher = field(default_factory=Watcher)
+    dataset: Dataset | None = None
+    """What the samples were made from, less its test rows, for a model that trains runs of its own."""
+
+    def stage(self, name: str, train: list[Sample], validation: list[Sample]) -> Self:
+        """A later part of the same fit, with a checkpoint of its own."""
+        checkpoint = self.checkpoint and self.checkpoint.with_stem(f"{self.checkpoint.stem}-{name}")
+        return replace(self, train=train, validation=validation, variants=[], pairs=[], checkpoint=checkpoint)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one candidate for an ensemble did on the validation split, or why it was not trained."""
+
+    name: str
+    macro_f1: float | None = None
+    log_loss: float | None = None
+    cpu_seconds: float | None = None
+    weight: float | None = None
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -97,6 +117,22 @@ class Model(ABC):
     def remarks(self, example: Example) -> list[str]:
         """Sentences that only this model can add to an explanation."""
         return []
+
+    def members(self, examples: Sequence[Example]) -> dict[str, Scores]:
+        """The scores of each model inside this one. Above nought means fake."""
+        return {}
+
+    def similarities(self, examples: Sequence[Example]) -> dict[str, Scores]:
+        """How like each text its picture is, in several senses. NaN where there is nothing to compare."""
+        return {}
+
+    def leaderboard(self) -> list[Standing]:
+        """What `fit` chose among."""
+        return []
+
+    def timings(self, job: Job) -> tuple[float, float]:
+        """The seconds that an epoch would take, and what the first would take more. Nought if it has no epochs."""
+        return 0, 0
 
     @contextmanager
     def caching(self) -> Iterator[None]:

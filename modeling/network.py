@@ -60,6 +60,9 @@ class Network(Model, nn.Module):
             {"params": [one for one in learning if id(one) not in pretrained], "lr": self.settings.head_learning_rate},
         ]
 
+    def optimiser(self, groups: list[dict[str, Any]]) -> torch.optim.Optimizer:
+        return torch.optim.AdamW(groups, weight_decay=self.settings.weight_decay, fused=True)
+
     def schedule(self, done: float) -> float:
         """The factor on every learning rate, when this share of the steps is done."""
         warm_up = self.settings.warm_up
@@ -70,6 +73,12 @@ class Network(Model, nn.Module):
 
         with self.caching():
             return Loop(self, job).run()
+
+    def timings(self, job: Job) -> tuple[float, float]:
+        from modeling.training.loop import Loop
+
+        with self.caching():
+            return Loop(self, job).timings()
 
     def scores(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
         scores = np.zeros(len(examples))

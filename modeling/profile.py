@@ -63,6 +63,7 @@ class Profile(Strict):
     def lacks(self) -> set[str]:
         """The switches of a model that this data leaves nothing to do."""
         has = {"pictures": self.pictures, "social": self.social, "graph": self.hubs or self.social}
+        has["knowledge"] = self.pictures
         return {name for name, found in has.items() if not found}
 
     def figures(self, examples: Sequence[Example]) -> NDArray[np.float32]:

@@ -14,7 +14,7 @@ from corpus.steps import digest
 from modeling.calibration import Calibration
 from modeling.dataset import Shortcut
 from modeling.evaluation.metrics import Estimate
-from modeling.model import Epoch
+from modeling.model import Epoch, Standing
 from modeling.view import View
 
 Stored = TypeVar("Stored", bound=BaseModel)
@@ -47,6 +47,7 @@ class Record(Strict):
     shortcut: Shortcut | None
     judges_alignment: bool
     cpu_seconds: float
+    leaderboard: list[Standing] = []
 
 
 class Seen(Strict):

@@ -35,13 +35,10 @@ class PictureEncoder(Pretrained):
         """A picture comes out as `grid` x `grid` regions."""
         super().__init__(settings.picture_encoder, "AutoModel", settings)
         with loading(self.checkpoint):
-            from transformers import ImageProcessingMixin
-
             self.model = getattr(self.model, "vision_model", self.model)
             config = self.model.config
             self.width: int = config.hidden_sizes[-1] if hasattr(config, "hidden_sizes") else config.hidden_size
-            scaling, _ = ImageProcessingMixin.get_image_processor_dict(self.folder)
-            self._mean, self._deviation = torch.tensor(scaling["image_mean"]), torch.tensor(scaling["image_std"])
+            self._mean, self._deviation = map(torch.tensor, self._scaling())
         self._side, self._grid = min(getattr(config, "image_size", _SIDE), 2 * _SIDE), grid
         self.model.to(memory_format=torch.channels_last)
         if not settings.train_picture_encoder:
@@ -65,6 +62,12 @@ class PictureEncoder(Pretrained):
         elif shown:
             regions[present] = self._regions(shown, distorted=self.training).to(regions)
         return PictureStates(regions, present)
+
+    def _scaling(self) -> tuple[list[float], list[float]]:
+        from transformers import ImageProcessingMixin
+
+        scaling, _ = ImageProcessingMixin.get_image_processor_dict(self.folder)
+        return scaling["image_mean"], scaling["image_std"]
 
     def _regions(self, pictures: Sequence[Picture], distorted: bool = False) -> Tensor:
         pixels = torch.stack([self._pixels(picture.open(), distorted) for picture in pictures]).permute(0, 3, 1, 2)

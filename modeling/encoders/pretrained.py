@@ -46,10 +46,13 @@ class Pretrained(nn.Module):
             transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
             transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
             self.checkpoint, self.folder = checkpoint, models.checkpoint_folder(checkpoint)
-            self.model: Any = getattr(transformers, loader).from_pretrained(self.folder, dtype=torch.float32)
+            self.model = self._read(getattr(transformers, loader))
         self.identity = _identity(self.folder)
         self.dtype = torch.bfloat16 if uses_bf16(settings) else torch.float32
         self.cache: FeatureCache | None = None
+
+    def _read(self, loader: Any) -> Any:
+        return loader.from_pretrained(self.folder, dtype=torch.float32)
 
     @property
     def device(self) -> torch.device:

@@ -39,7 +39,8 @@ class TextStates:
 
 
 class TextEncoder(Pretrained):
-    def __init__(self, settings: NetworkSettings, checkpoint: str | None = None) -> None:
+    def __init__(self, settings: NetworkSettings, checkpoint: str | None = None, dropped: int = 0) -> None:
+        """So many of its top layers are `dropped`."""
         super().__init__(checkpoint or settings.encoder, "AutoModelForTextEncoding", settings)
         with loading(self.checkpoint):
             self._tokenizer = _tokenizer(self.folder, self.identity)
@@ -56,6 +57,9 @@ class TextEncoder(Pretrained):
         self.traced = False
 
         self.model.pooler = None
+        if dropped:
+            layers, config.num_hidden_layers = self._layers, max(0, config.num_hidden_layers - dropped)
+            del layers[config.num_hidden_layers :]
         self._divisible = config.model_type in _DIVISIBLE
         self._frozen = 0
         if settings.train_layers != "all":

@@ -111,11 +111,11 @@ class Laboratory:
         ours, baseline, rows, run = self._trials(name, whole)
         lines, notes = [_line(name, ours)], list(run.record.notes)
         for title, change in changes.items():
-            if change.keys() <= run.model.profile.lacks:
+            if change.keys() <= (lacks := run.model.profile.lacks) or any(map(change.get, lacks)):
                 notes.append(f"'{title}' is left out: the data gives that part nothing to read.")
                 continue
             line = _line(title, self._trials(title, _changed(whole, change))[0], ours)
-            lines.append(replace(line, finding=_OF_A_PART[line.finding]))
+            lines.append(replace(line, finding=_OF_A_PART[line.finding]) if title.startswith("without") else line)
         lines.append(_line(BASELINE, baseline, ours))
         return self._experiment("ablations", lines, diagnose(rows, ours.pooled()[0]), notes)
 

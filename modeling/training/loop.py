@@ -28,7 +28,7 @@ class Loop:
         self._accelerator = Accelerator(cpu=not torch.cuda.is_available(), kwargs_handlers=[sparing])
         network.to(self._accelerator.device)
         groups = [group for group in network.parameter_groups() if group["params"]]
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=self._settings.weight_decay, fused=True)
+        self._optimiser = network.optimiser(groups)
         self._rates = [group["lr"] for group in self._optimiser.param_groups]
         self._objective = Objective(network, job, self._accelerator)
         self._lengths = network.lengths([sample.example for sample in job.train])
@@ -40,7 +40,7 @@ class Loop:
     def run(self) -> list[Epoch]:
         """Leave the network with the weights of its best epoch."""
         path, notify = self._job.checkpoint, self._job.watcher.notify
-        epoch_seconds, extra_seconds = self._timings()
+        epoch_seconds, extra_seconds = self.timings()
         if path and path.exists():
             self._state = State.read(path, self._network, self._optimiser)
             notify(f"Going on from step {self._state.step:,} of {self._steps:,}.")
@@ -58,7 +58,7 @@ class Loop:
         self._accelerator.wait_for_everyone()
         return state.curves
 
-    def _timings(self) -> tuple[float, float]:
+    def timings(self) -> tuple[float, float]:
         """The seconds that an epoch takes, and what the first takes more to fill the cache, from a trial batch."""
         batches = training_batches(self._lengths, self._settings, 0)
         sizes = [len(batch) * max(self._lengths[at] for at in batch) for batch in batches]

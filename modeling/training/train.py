@@ -42,7 +42,8 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, watcher: Watcher) -> R
         dataset = _with_validation(dataset, view)
         notes.append("A sixth of the training stories were set aside for validation, which lacked a class.")
         watcher.notify(notes[-1])
-    job = replace(_job(dataset, view), checkpoint=folder / runs.CHECKPOINT, watcher=watcher)
+    untested = dataset.changed(lambda row: None if row.split == "test" else row)
+    job = replace(job_of(dataset, view), checkpoint=folder / runs.CHECKPOINT, watcher=watcher, dataset=untested)
     with runs.claimed(folder, plan) if is_main_process() else nullcontext():
         if (folder / runs.RECORD).exists():
             watcher.notify(f"{folder} is already trained.")
@@ -69,7 +70,7 @@ def _with_validation(dataset: Dataset, view: View) -> Dataset:
     return dataset.with_splits(moved, only="train")
 
 
-def _job(dataset: Dataset, view: View) -> Job:
+def job_of(dataset: Dataset, view: View) -> Job:
     def samples(rows: Iterable[Row], split: str = "train") -> list[Sample]:
         readable = view.readable(in_split(rows, split))
         return [Sample(view.shown(row.example), row.label, row.group) for row in readable if row.label is not None]
@@ -114,6 +115,7 @@ def _fitted(recipe: Recipe, plan: runs.Plan, dataset: Dataset, job: Job, folder:
         judges_alignment=judges_alignment and bool(plan.settings.get("alignment_weight")),
         # A resumed run has spent more than this process has.
         cpu_seconds=max(time.process_time() - started, sum(epoch.cpu_seconds for epoch in curves)),
+        leaderboard=model.leaderboard(),
     )
     seen = runs.Seen(
         sources=sorted({row.example.source for row in in_split(dataset.rows, "train") if row.example.source}),
@@ -135,4 +137,5 @@ def _save(run: Run) -> None:
     runs.write(run.folder / runs.SEEN, run.seen)
     (run.folder / runs.CARD).write_text(model_card(run), encoding="utf-8")
     runs.write(run.folder / runs.RECORD, run.record)
-    (run.folder / runs.CHECKPOINT).unlink(missing_ok=True)
+    for checkpoint in run.folder.glob(runs.CHECKPOINT.replace(".", "*.")):
+        checkpoint.unlink()
