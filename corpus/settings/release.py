@@ -47,7 +47,7 @@ class AugmentSettings(Strict):
     word_share: float = Field(default=0.2, gt=0, le=0.5)
     sentences: int = Field(default=3, ge=1)
     """How many sentences of a text a model rewrites, besides the headline."""
-    min_similarity: Share = 0.85
+    min_similarity: Share = 0.9
     spot_check: Share = 0.05
     wordnets: dict[LanguageCode, str] = {}
     """A WordNet database folder, or an Open Multilingual Wordnet table, for each language that has one."""

@@ -22,7 +22,9 @@ from curation.variants.content_words import content_words, may_replace
 from curation.variants.meaning import keeps_facts, reads_soundly
 from curation.wording import loose_words, stop_words
 
-_SAME_WORD, _SAME_WORD_IF_WEAK = 0.9, 0.95
+# The least cosine between two words: from a WordNet, and from a masked language model.
+_LISTED_SYNONYM, _GUESS, _GUESS_IF_WEAK = 0.7, 0.9, 0.95
+_SAME_CLAIM = 0.95
 _ENGLISH_PIVOT = "de"
 _BEAMS = 5
 _PARAPHRASE = "Paraphrase this sentence: "
@@ -86,7 +88,7 @@ class Rewriter:
         for old, new, cosine in zip(before, after, (embed(before) * embed(after)).sum(axis=1), strict=True):
             keeps_meaning = cosine >= self._settings.min_similarity and keeps_facts(old, new)
             # A generated fake that says what its parent says would be a true text with a false label.
-            wanted = not keeps_meaning or cosine < 0.95 if method == "generation" else keeps_meaning
+            wanted = not keeps_meaning or cosine < _SAME_CLAIM if method == "generation" else keeps_meaning
             is_new = loose_words(new) != loose_words(old)
             sound = wanted and is_new and reads_soundly(old, new, language)
             results.append(Rewritten(new, round(float(cosine), 3)) if sound else None)
@@ -101,26 +103,28 @@ class Rewriter:
         wanted = ceil(self._settings.word_share * len(found))
         if language in self._wordnets:
             known = wordnet.synonyms(self._wordnets[language])
-            offers = [known.get(word[0], []) for word in found]
+            offers, least = [known.get(word[0], []) for word in found], _LISTED_SYNONYM
         else:
             # Most words have no guess that passes, so more are masked than are wanted.
             found = sorted(random.sample(found, min(2 * wanted, len(found))), key=lambda word: word.start())
             spans = [word.span() for word in found]
             offers = load_masked_lm(self._models.masked_lm).replacements(text, spans) if found else []
+            least = _GUESS_IF_WEAK if calibration(self._models.embedder).weak else _GUESS
         choices = [
-            (word, new) for word, some in zip(found, offers, strict=True) if (new := self._nearest(word[0], some))
+            (word, new)
+            for word, some in zip(found, offers, strict=True)
+            if (new := self._nearest(word[0], some, least))
         ]
         for word, new in sorted(random.sample(choices, min(wanted, len(choices))), key=lambda one: -one[0].start()):
             text = text[: word.start()] + new + text[word.end() :]
         return text
 
-    def _nearest(self, word: str, offers: Sequence[str]) -> str | None:
+    def _nearest(self, word: str, offers: Sequence[str], least: float) -> str | None:
         """What fits a sentence may be an opposite or another name, so the two words are compared by themselves."""
         if not (offers := [one for one in offers if may_replace(word, one)]):
             return None
         vectors = load_embedder(self._models.embedder, self._workers)([word, *offers])
         cosines = vectors[1:] @ vectors[0]
-        least = _SAME_WORD_IF_WEAK if calibration(self._models.embedder).weak else _SAME_WORD
         return offers[cosines.argmax()] if cosines.max() >= least else None
 
     def _back_translated(self, sentences: Sequence[Sentence], language: str) -> list[str]:

@@ -103,7 +103,7 @@ def test_models_and_wordnets_rewrite_sentences_and_keep_their_facts(workspace):
     assert english[0].replace("car", "automobile") in texts
     assert any(not text.isascii() for text in texts) and not set(texts) & {*english, *hindi}
     for item in Corpus(workspace.root).store.items():
-        assert all(keeps_facts(item.text, one["text"]) and one["similarity"] >= 0.85 for one in item.variants)
+        assert all(keeps_facts(item.text, one["text"]) and one["similarity"] >= 0.9 for one in item.variants)
 
 
 def test_the_english_wordnet_gives_synonyms_of_the_commonest_sense():

@@ -90,8 +90,8 @@ def test_a_curate_killed_in_every_step_ends_as_an_undisturbed_one(crawled, tmp_p
 
 
 def test_a_killed_release_does_not_appear(crawled):
-    kill_during(crawled, "release en test", 1, "release", "1")
+    kill_during(crawled, "rows", 1, "release", "1")
     assert not (crawled.root / "releases" / "news-1").exists()
     release = crawled.release("1")
     assert list((crawled.root / "releases").iterdir()) == [release.path]
-    assert sum(pq.read_metadata(path).num_rows for path in release.path.rglob("*.parquet")) == 38
+    assert sum(pq.read_metadata(path).num_rows for path in release.path.glob("data/en/*.parquet")) == 38
