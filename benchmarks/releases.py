@@ -4,8 +4,10 @@ python -m benchmarks.releases [NAME...]
 """
 
 import csv
+import json
 import os
 import random
+import re
 import shutil
 import sys
 from collections import defaultdict
@@ -19,6 +21,7 @@ from crawler.importing.tables import read_table
 from parakh import Workspace
 
 POSTS_A_PICTURE = 30
+_HANDLE = re.compile("@([A-Za-z0-9_]+)")
 # The official splits keep every row, however short and in whatever language.
 _SETTINGS = (
     'languages = ["hi", "gu", "mr", "te", "en", "zh"]\n[clean]\nmin_short_words = 0\n[language]\nmin_confidence = 1\n'
@@ -35,8 +38,12 @@ def release(name: str) -> Path:
     if not folder.is_dir():
         with TemporaryDirectory() as scratch:
             workspace = Workspace.init(Path(scratch, name))
-            (workspace.root / "parakh.toml").write_text(f'name = "{name}"\n{_SETTINGS}', encoding="utf-8")
+            (settings := workspace.root / "parakh.toml").write_text(f'name = "{name}"\n{_SETTINGS}', encoding="utf-8")
             IMPORTS[name](workspace, Path(os.environ["PARAKH_EVAL_DATA"], "labelled"))
+            # Published scores are for the texts as they were posted, so no handle becomes a pseudonym.
+            handles = sorted({found for item in workspace.export() for found in _HANDLE.findall(item["text"] or "")})
+            with settings.open("a", encoding="utf-8") as file:
+                file.write(f"[release]\npublic_handles = {json.dumps(handles)}\n")
             folder.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(workspace.release("1").path, folder)
     return folder

@@ -24,8 +24,8 @@ SOCIAL_FIGURES = (
 class Picture:
     digest: str
     read: Callable[[], bytes] = field(compare=False, repr=False)
-    phash: str | None = None
-    text: str | None = None
+    phash: str | None = field(default=None, compare=False)
+    text: str | None = field(default=None, compare=False)
     """What is written in it."""
 
     @classmethod

@@ -85,7 +85,7 @@ def choose_view(dataset: Dataset, settings: Settings) -> tuple[View, list[str]]:
     }
     notes += [remark for leak, remark in remarks.items() if leak in leaks]
     if settings.keep_leaks and dataset.leaking_fields:
-        notes.append(f"`keep_leaks` lets in what gives the label away: {', '.join(dataset.leaking_fields)}.")
+        notes.append(f"`keep_leaks` overrides the audit's serious findings about {', '.join(dataset.leaking_fields)}.")
     notes += Coverage(texts if field == "text" else statements, len(dataset.rows)).remarks(field)
     kept = {name: name not in leaks for name in ("source", "social")}
     return View(field=field, links=settings.links, undisguise=settings.undisguise, **kept), notes

@@ -161,5 +161,5 @@ def _notes(run: Run, dataset: Dataset, rows: Sequence[Row], coverage: Coverage) 
     if len({row.label for row in rows}) == 1:
         notes.append("These rows are all of one class, so several metrics are undefined.")
     if dataset.leaking_fields:
-        notes.append(f"The dataset's audit found that these give the label away: {', '.join(dataset.leaking_fields)}.")
+        notes.append(f"The dataset's audit has serious findings about its {', '.join(dataset.leaking_fields)}.")
     return notes

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from statistics import fmean
 
-from corpus.text import fold
+from corpus.text import fold, without_links
 from modeling.explaining.explain import Explanation
 from modeling.explaining.quality import Quality
 
-_WORDS_LISTED = 15
+_WORDS_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ def summarise(items: Sequence[Explanation], notes: list[str]) -> Explanations:
     for number, item in enumerate(items):
         sign = 1 if item.label == "fake" or item.method == "attention" else -1
         for word in item.words:
-            by_word[fold(item.text[word.start : word.end])][number] += sign * word.weight
+            written = fold(item.text[word.start : word.end])
+            by_word[written if without_links(written) == written else "(a link)"][number] += sign * word.weight
         for name, weight in item.modalities.items():
             by_modality[name].append(abs(weight))
     effects = [WordEffect(word, len(weights), fmean(weights.values())) for word, weights in by_word.items()]

@@ -65,18 +65,17 @@ class Loop:
         typical = int(np.argmin(np.abs(np.array(sizes) - np.mean(sizes))))
         self._network.train()
 
-        def seconds(batch: list[int], step: int) -> float:
+        def seconds(batch: list[int]) -> float:
             started = time.monotonic()
-            self._objective.backward([self._job.train[at] for at in batch], step)
+            self._objective.trial([self._job.train[at] for at in batch])
             self._network.zero_grad()
-            return time.monotonic() - started
+            return (time.monotonic() - started) * sum(sizes) / sizes[typical]
 
         torch.manual_seed(self._settings.seed)
-        seconds(batches[typical - 1], 1)  # the first batch of all pays for setting up
-        cold, warm, adversarial = (seconds(batches[typical], step) for step in (1, 1, 0))
-        step = warm + max(0, adversarial - warm) / self._settings.adversarial_every
-        scale, validation = sum(sizes) / sizes[typical], len(self._job.validation) / len(self._job.train)
-        return scale * (step + validation * warm / 3), scale * (1 + validation) * max(0, cold - warm)
+        seconds(batches[typical - 1])  # the first batch of all pays for setting up
+        cold, *warm = (seconds(batches[typical]) for _ in range(3))
+        validation, (more, variants) = len(self._job.validation) / len(self._job.train), self._objective.extra_work()
+        return min(warm) * (1 + more + validation / 3), max(0, cold - min(warm)) * (1 + validation + variants)
 
     def _train_epoch(self) -> None:
         state, epoch = self._state, len(self._state.curves)

@@ -48,6 +48,16 @@ class Objective:
             self._term(self._pairs.batch(step), _alignment_losses, (1, 1), settings.alignment_weight)
         return loss
 
+    def trial(self, batch: Sequence[Sample]) -> None:
+        """Only the term for the labels, to be timed."""
+        self._term(batch, self._network.losses, self._class_weights, 1)
+
+    def extra_work(self) -> tuple[float, float]:
+        """The batches that the other terms add to each step, and the epochs' worth of variants that they read."""
+        adversarial = bool(self._settings.adversarial_weight) / self._settings.adversarial_every
+        variants = adversarial * self._settings.epochs if self._variants.samples else 0
+        return adversarial + bool(self._pairs.samples), min(1, variants)
+
     def _perturbed_term(self, batch: Sequence[Sample], weight: float) -> None:
         """The loss again, with each text's embeddings moved the way that raises it fastest."""
         for encoder in self._texts:

@@ -75,7 +75,12 @@ def job_of(dataset: Dataset, view: View) -> Job:
         readable = view.readable(in_split(rows, split))
         return [Sample(view.shown(row.example), row.label, row.group) for row in readable if row.label is not None]
 
-    pairs = [replace(row, label=int(bool(row.aligned))) for row in dataset.misaligned if row.example.picture]
+    # When stories change splits, as in folds, a pair may be left showing the picture of a held-out one.
+    seen = {row.example.picture for row in in_split(dataset.rows, "train")}
+    unfit = {None} | ({row.example.picture for row in dataset.rows} - seen)
+    pairs = [
+        replace(row, label=int(bool(row.aligned))) for row in dataset.misaligned if row.example.picture not in unfit
+    ]
     job = Job(samples(dataset.rows), samples(dataset.rows, "validation"), samples(dataset.augmented), samples(pairs))
     if not view.readable(dataset.rows):
         raise ParakhError(f"No row of {dataset.name} has a {view.field}. `parakh hydrate` fetches the texts.")

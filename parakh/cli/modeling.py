@@ -261,7 +261,7 @@ def _render_explanations(result: "Explanations") -> None:
     for item in result.items:
         strongest = sorted((word for word in item.words if word.weight > 0), key=lambda word: -word.weight)
         words = (f"{item.text[word.start : word.end]} {word.weight:+.2f}" for word in strongest[:_WORDS_SHOWN])
-        say(f"{item.id}: {item.label}, {item.probability:.0%}. {_opening(item.text)}")
+        say(f"{item.id}: {item.label}, {_percent(item.probability)}. {_opening(item.text)}")
         say(f"  Words for it: {', '.join(words) or 'none'}")
         say(f"  Modalities: {', '.join(f'{name} {weight:+.2f}' for name, weight in item.modalities.items())}")
         for remark in item.remarks:

@@ -156,3 +156,10 @@ def test_disguises_are_undone_and_other_text_is_left_alone(given, read):
 )
 def test_links_are_kept_shortened_or_removed(links, read):
     assert View(links=links).wording("देखें https://t.co/Ab1 www.bbc.com/x") == read
+
+
+def test_no_pair_shows_a_held_out_picture_to_training(tmp_path):
+    rows = planted("text", "picture", count=50)
+    swapped = [variant(rows[0], f"swap-{at}", aligned=False, images=rows[at]["images"]) for at in (1, 3, 4)]
+    release = write_release(tmp_path / "data", rows, misaligned=swapped)
+    assert parakh.train("linear", release, tmp_path / "run").record.rows["pairs"] == 1

@@ -194,12 +194,8 @@ def test_the_paper_preset_has_the_papers_settings_and_trains(release, tiny, tmp_
 def test_any_checkpoint_is_a_baseline_and_a_changed_one_is_refused(release, tiny, tmp_path):
     folder = tiny_text_encoder(tmp_path / "mt5", "mt5")
     settings = {key: value for key, value in tiny.items() if key != "encoder"}
-    assert (
-        parakh.train(folder, release, tmp_path / "run", **settings | {"epochs": 12, "patience": 12})
-        .evaluate(release)
-        .accuracy
-        > 0.8
-    )
+    detector = parakh.train(folder, release, tmp_path / "run", **settings | {"epochs": 6, "train_layers": "all"})
+    assert detector.evaluate(release).accuracy > 0.9
     tiny_text_encoder(tmp_path / "mt5", "mt5", seed=1)
     with pytest.raises(ParakhError, match="no longer has the weights"):
         parakh.load_detector(tmp_path / "run")
