@@ -5,12 +5,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import torch
+from filelock import FileLock
 from safetensors.torch import load, save
 
+from corpus.errors import ParakhError
 from corpus.models import cache_folder
 from corpus.steps import digest
 
 _RECENT = 64
+_SCHEMA = """
+    PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, tensor BLOB NOT NULL)
+"""
 
 
 class FeatureCache:
@@ -27,16 +33,16 @@ class FeatureCache:
             yield
             return
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=120)) as db:
-            db.executescript(
-                "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, tensor BLOB NOT NULL)"
-            )
-            self._db = db
-            try:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=120)) as self._db:
+                # SQLite does not wait for another process that is also switching to WAL.
+                with FileLock(f"{self._path}.lock"):
+                    self._db.executescript(_SCHEMA)
                 yield
-            finally:
-                self._db = None
+        except sqlite3.Error as error:
+            raise ParakhError(f"The cache {self._path} cannot be used ({error}). Delete it, and try again.") from None
+        finally:
+            self._db = None
 
     def get(self, inputs: Sequence[object], compute: Callable[[list[int]], list[torch.Tensor]]) -> list[torch.Tensor]:
         """The features of each input. `compute` is given the positions of those that are not yet known."""

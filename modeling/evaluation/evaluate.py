@@ -29,6 +29,8 @@ class Attacked:
     """Macro-F1 on the variants, and how far below that of their own originals it lies."""
 
     rows: int
+    accuracy: Estimate
+    """The only fair measure for generated fakes, which are all of one class."""
     macro_f1: Estimate
     fall: Estimate
     baseline_macro_f1: Estimate
@@ -129,10 +131,10 @@ def _attacks(
     for name, pairs in sorted(by_attack.items()):
         variants, originals = [variant for variant, _ in pairs], np.array([at for _, at in pairs])
         figures: list[Estimate] = []
-        for scorer, before in zip((run.scorer, run.baseline), clean, strict=True):
-            after = scorer.outcomes(variants, progress)
+        attacked = [scorer.outcomes(variants, progress) for scorer in (run.scorer, run.baseline)]
+        for before, after in zip(clean, attacked, strict=True):
             figures += estimate(after)["macro_f1"], difference([before[originals]], [after], "macro_f1")[0]
-        found[name] = Attacked(len(variants), *figures)
+        found[name] = Attacked(len(variants), estimate(attacked[0])["accuracy"], *figures)
     return found
 
 

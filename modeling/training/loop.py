@@ -18,6 +18,7 @@ from modeling.training.objective import Objective
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 _LONGEST_GRADIENT = 1.0
+_CUT_SHARE_WORTH_SAYING = 0.1
 
 
 class Loop:
@@ -40,6 +41,8 @@ class Loop:
     def run(self) -> list[Epoch]:
         """Leave the network with the weights of its best epoch."""
         path, notify = self._job.checkpoint, self._job.watcher.notify
+        if (cut := np.mean(np.array(self._lengths) >= self._settings.max_tokens)) > _CUT_SHARE_WORTH_SAYING:
+            notify(f"The encoder reads only the first {self._settings.max_tokens} tokens of {cut:.0%} of the texts.")
         epoch_seconds, extra_seconds = self.timings()
         if path and path.exists():
             self._state = State.read(path, self._network, self._optimiser)

@@ -66,12 +66,12 @@ def _table_rows(path: Path, view: View, chosen: Mapping[str, str], warn: Callabl
         fields: dict[str, Any] = {"source": cells.value(cell_of.get("source")), "social": {}}
         fields |= {name: cells.value(cell.get(name)) for name in ("title", "text_en")}
         fields |= {"id": cells.code(cell.get("id")), "language": cells.language(cells.value(cell.get("language")))}
-        for name, read in SOCIAL_READERS.items():
+        for name in SOCIAL_READERS:
             if written := cells.value(cell.get(name, cell_of.get(f"social.{name}"))):
                 try:
-                    fields["social"][name] = read(written)
-                except ValueError:
-                    warn(f"Line {line}: '{written[:40]}' cannot be read as {name}, and is left out.")
+                    fields["social"][name] = _figure(name, written)
+                except ValueError as error:
+                    warn(f"Line {line}: {error}, and is left out.")
         try:
             fields["picture"] = _named_picture(finder, cell.get("images"))
         except ValueError as error:
@@ -109,9 +109,18 @@ def _row(fields: Mapping[str, Any], number: str, view: View) -> Row:
         fields.get("text_en") or None,
         picture if isinstance(picture, Picture) or not picture else _picture(picture),
         fields.get("source") or None,
-        {name: value for name, value in (fields.get("social") or {}).items() if value is not None},
+        {name: _figure(name, cell) for name, cell in (fields.get("social") or {}).items() if cells.value(cell)},
     )
     return Row(str(fields.get("id") or number), split="", group=number, label=None, example=example)
+
+
+def _figure(name: str, cell: Any) -> object:
+    if name not in SOCIAL_READERS:
+        raise ValueError(f"`social` has no '{name}'; it has {', '.join(SOCIAL_READERS)}")
+    try:
+        return SOCIAL_READERS[name](cells.value(cell))
+    except ValueError:
+        raise ValueError(f"'{str(cell)[:40]}' cannot be read as {name}") from None
 
 
 def _picture(file: str | PathLike[str] | bytes) -> Picture:

@@ -71,7 +71,7 @@ def evaluation_tables(result: Evaluation) -> Iterator[Table]:
             )
     if result.attacks:
         yield Table(
-            ("Attack", "Rows", "Macro-F1", "Fall", "Baseline's macro-F1", "Baseline's fall"),
+            ("Attack", "Rows", "Accuracy", "Macro-F1", "Fall", "Baseline's macro-F1", "Baseline's fall"),
             [(name, *vars(attack).values()) for name, attack in result.attacks.items()],
         )
     if pairs := result.misaligned:

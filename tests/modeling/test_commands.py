@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from PIL import Image
 
 from annotation.queues.explanations import Explanation
+from parakh import ParakhError
 from parakh.cli import main
 from tests.support.releases import COLOURS, SIGNS, picture, planted, write_release
 
@@ -161,3 +162,11 @@ def test_bad_input_gets_one_line_that_names_the_cause(parakh, linear, tmp_path, 
         (tmp_path / name).write_bytes(content)
     [line] = parakh("predict", linear.folder, *arguments, fails=True).err.splitlines()
     assert message in line
+
+
+def test_social_figures_from_python_are_read_as_a_tables_are(hemt):
+    assert hemt.predict(FAKE, social={"followers": "12,000"}) == hemt.predict(FAKE, social={"followers": 12000})
+    assert hemt.predict(FAKE, social={"followers": 0}) != hemt.predict(FAKE, social={"followers": None})
+    for social, message in (({"followers": "many"}, "cannot be read as followers"), ({"fans": 1}, "has no 'fans'")):
+        with pytest.raises(ParakhError, match=message):
+            hemt.predict(FAKE, social=social)

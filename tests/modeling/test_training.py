@@ -258,3 +258,13 @@ def test_only_the_top_layers_learn(tiny):
     encoder = TextEncoder(NetworkSettings(encoder=tiny["encoder"], train_layers=1))
     learning = {name for name, one in encoder.named_parameters() if one.requires_grad}
     assert learning == {name for name, _ in encoder.named_parameters() if ".layer.2." in name} != set()
+
+
+def test_a_damaged_cache_is_named_and_a_users_texts_never_enter_it(release, tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("PARAKH_CACHE", str(tmp_path / "cache"))
+    detector = parakh.train("encoder", release, tmp_path / "run", **tiny | {"epochs": 1})
+    [cache] = tmp_path.glob("cache/features/*.sqlite")
+    cache.write_bytes(b"damaged" * 1000)
+    assert detector.explain("a private message").label
+    with pytest.raises(ParakhError, match=f"{cache.name} cannot be used"):
+        detector.evaluate(release)
