@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from corpus.errors import ParakhError
 from modeling.dataset import Row
 from modeling.examples import Sample
 
@@ -23,3 +24,19 @@ def fold_of_groups(rows: Sequence[Row | Sample], folds: int, seed: int) -> dict[
         chosen[group] = crowding.index(min(crowding))
         held[chosen[group]] += counts[group]
     return chosen
+
+
+def sound_folds(samples: Sequence[Sample], folds: int, seed: int) -> list[tuple[list[int], list[int]]]:
+    """The positions kept and held out in each fold that has both classes on both sides, smallest stories first."""
+    fold_of = fold_of_groups(samples, folds, seed)
+    parts = [
+        (
+            [at for at, sample in enumerate(samples) if fold_of[sample.group] != fold],
+            [at for at, sample in enumerate(samples) if fold_of[sample.group] == fold],
+        )
+        for fold in reversed(range(folds))
+    ]
+    sound = [sides for sides in parts if all(len({samples[at].label for at in side}) > 1 for side in sides)]
+    if not sound:
+        raise ParakhError("This model holds some training stories out, and there are too few of a class for that.")
+    return sound

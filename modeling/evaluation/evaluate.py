@@ -11,6 +11,7 @@ from corpus.runner import Progress, silent
 from modeling.dataset import SPLITS, Dataset, Row, Shortcut, in_split
 from modeling.detector import Run
 from modeling.evaluation.diagnostics import Diagnostics, diagnose
+from modeling.evaluation.insides import Similarity, member_scores, similarity_tests
 from modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate
 from modeling.model import Epoch
 from modeling.runs import text_key
@@ -65,6 +66,9 @@ class Evaluation:
     slices: dict[str, dict[str, Scored]]
     attacks: dict[str, Attacked]
     misaligned: Misaligned | None
+    members: dict[str, Estimate]
+    """The macro-F1 of each model inside this one."""
+    similarities: dict[str, Similarity]
     diagnostics: Diagnostics
     epochs: list[Epoch]
     notes: list[str]
@@ -83,7 +87,7 @@ def rows_to_score(dataset: Dataset, split: str, view: View) -> tuple[list[Row], 
 def evaluate(run: Run, dataset: Dataset, split: str = "test", progress: Progress = silent) -> Evaluation:
     rows, coverage = rows_to_score(dataset, split, run.view)
     ours, baseline = run.scorer.outcomes(rows, progress), run.baseline.outcomes(rows)
-    metrics = estimate(ours)
+    metrics, members = estimate(ours), member_scores(run, rows, ours)
     known = set(run.seen.sources)
     slicers: dict[str, Callable[[Row], str | None]] = {
         "language": lambda row: row.example.language,
@@ -106,6 +110,8 @@ def evaluate(run: Run, dataset: Dataset, split: str = "test", progress: Progress
         slices={by: _sliced(list(map(slicer, rows)), ours, baseline) for by, slicer in slicers.items()},
         attacks=_attacks(run, dataset, rows, (ours, baseline), progress),
         misaligned=_misaligned(run, dataset, rows, progress),
+        members=members,
+        similarities=similarity_tests(run, rows, ours),
         diagnostics=diagnose(rows, ours),
         epochs=run.record.curves,
         notes=_notes(run, dataset, rows, coverage),

@@ -11,7 +11,7 @@ from modeling.registry import entry
 
 
 def model_card(run: Run) -> str:
-    settings = {key: model_name(value) if isinstance(value, str) else value for key, value in run.plan.settings.items()}
+    settings = {key: _shown(value) for key, value in run.plan.settings.items()}
     header = {
         "library_name": "parakh",
         "pipeline_tag": "text-classification",
@@ -23,3 +23,10 @@ def model_card(run: Run) -> str:
     return environment.get_template("card.md.jinja").render(
         header=yaml.safe_dump(header), about=entry(run.plan.model).about, run=run, record=run.record, settings=settings
     )
+
+
+def _shown(value: object) -> object:
+    """Without the folders of the machine that trained it."""
+    if isinstance(value, list):
+        return ", ".join(str(_shown(one)) for one in value)
+    return model_name(value) if isinstance(value, str) else value

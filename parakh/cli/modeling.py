@@ -40,9 +40,11 @@ _WORDS_SHOWN = 6
 @app.command()
 def train(
     context: typer.Context,
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as linear, hemt or xlmr, or a checkpoint.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as auto, linear or hemt, or a checkpoint.")],
     dataset: Dataset,
     out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder, or a killed run's to go on with.")],
+    minutes: Annotated[float | None, typer.Option(help="For auto: the time it may take; by default, 30.")] = None,
+    runs: Annotated[list[Path] | None, typer.Option("--run", metavar="RUN", help="For ensemble: each member.")] = None,
     preset: Preset = None,
     config: Config = None,
     wishes: Wishes = None,
@@ -51,12 +53,14 @@ def train(
     """Train a detector."""
     from modeling.training.train import is_main_process
 
+    given: dict[str, Any] = {"minutes": minutes, "runs": runs and [str(context.obj / run) for run in runs]}
+    given = {key: value for key, value in given.items() if value is not None}
     with progress_display() as progress:
         detector = modeling.train(
             _model(context, model),
             _located(context, dataset),
             context.obj / out,
-            **_settings(context, wishes, preset=preset, config=config, progress=progress, notify=_note),
+            **_settings(context, wishes, preset=preset, config=config, progress=progress, notify=_note, **given),
         )
     if is_main_process():
         report(detector.record, as_json, lambda record: _render_record(record, detector.folder))
@@ -234,11 +238,12 @@ def _render(tables: Iterable["Table"], remarks: Iterable[str] = ()) -> None:
 
 
 def _render_record(record: "Record", folder: Path) -> None:
-    from parakh.detection.tables import metrics_table, shortcut_remark
+    from parakh.detection.tables import leaderboard_tables, metrics_table, shortcut_remark
 
     shown = {name: record.validation[name] for name in ("balanced_accuracy", "fake_f1", "macro_f1")}
     say(f"Trained on {record.rows['train']:,} rows. On the {record.rows['validation']:,} validation rows:")
     done = f"The run is in {folder}. `parakh evaluate` scores it on the test split."
+    _render(leaderboard_tables(record.leaderboard))
     _render([metrics_table(record.model, shown, record.baseline_validation)], [shortcut_remark(record.shortcut), done])
 
 

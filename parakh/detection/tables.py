@@ -8,6 +8,7 @@ from modeling.evaluation.evaluate import Evaluation
 from modeling.evaluation.experiments import Experiment, Line
 from modeling.evaluation.metrics import Estimate
 from modeling.explaining.summary import Explanations
+from modeling.model import Standing
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -47,6 +48,11 @@ def metrics_table(model: str, metrics: Mapping[str, Estimate], baseline: Mapping
     return Table(("Metric", model, "Linear baseline"), rows)
 
 
+def leaderboard_tables(standings: Sequence[Standing]) -> Iterator[Table]:
+    if standings:
+        yield Table(("Model", "Macro-F1", "Log loss", "CPU minutes", "Weight"), list(map(_standing_cells, standings)))
+
+
 def shortcut_remark(shortcut: Shortcut | None) -> str:
     if not shortcut:
         return "The dataset's audit names no shortcut to compare with."
@@ -69,6 +75,21 @@ def evaluation_tables(result: Evaluation) -> Iterator[Table]:
                     for name, one in slices.items()
                 ],
             )
+    if result.members:
+        yield Table(("Member", "Macro-F1"), list(result.members.items()))
+    if result.similarities:
+        yield Table(
+            ("Picture-text similarity", "Fake stories", "Real stories", "Fake median", "Real median", "Mann-Whitney p"),
+            [
+                (
+                    name,
+                    one.fake_stories,
+                    one.real_stories,
+                    *map(_figure, (one.fake_median, one.real_median, one.p_value)),
+                )
+                for name, one in result.similarities.items()
+            ],
+        )
     if result.attacks:
         yield Table(
             ("Attack", "Rows", "Accuracy", "Macro-F1", "Fall", "Baseline's macro-F1", "Baseline's fall"),
@@ -108,6 +129,12 @@ def _cells(line: Line) -> tuple[object, ...]:
     )
     tests = line.difference, _figure(line.p_value), _figure(line.t_test_p_value), line.finding
     return line.name, line.rows, line.metrics["macro_f1"], _figure(line.spread), accuracy, recall, *tests
+
+
+def _standing_cells(one: Standing) -> tuple[object, ...]:
+    minutes = None if one.cpu_seconds is None else f"{one.cpu_seconds / 60:.1f}"
+    weight = _figure(one.weight) or (f"not trained: {one.remark}" if one.remark else "not chosen")
+    return one.name, _figure(one.macro_f1), _figure(one.log_loss), minutes, weight
 
 
 def _figure(value: float | None) -> str | None:

@@ -1,0 +1,190 @@
+"""Train what fits the data and the time, and keep the best model or combination on the validation split."""
+
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from corpus.datafiles import Strict, read_toml
+from corpus.errors import ModelUnavailableError, ParakhError
+from corpus.languages import WordList
+from modeling import runs
+from modeling.calibration import Calibration
+from modeling.dataset import Dataset
+from modeling.detector import Run
+from modeling.examples import FAKE, Sample
+from modeling.folds import sound_folds
+from modeling.model import Epoch, Job, Scores, Standing
+from modeling.models.ensemble import MEMBERS, Combination, CombinedSettings, Method, combined, standings, weights_of
+from modeling.registry import Recipe, Values, model_class, recipe
+from modeling.settings import NetworkSettings
+from modeling.training.train import job_of, train
+from modeling.view import choose_view
+
+_FOLDS = 5
+_LEAST_GAIN = 0.005  # of the loss, for one more member to be worth its time in every prediction
+_MOST_OF_THE_TEXTS = 0.9
+_MARGIN = 1.2  # on an estimate, for loading, scoring and later stages
+
+
+class Candidate(Strict):
+    name: str
+    model: str = ""
+    """By default, the one of that name."""
+    only: str | None = None
+    settings: Values = {}
+
+
+class Candidates(Strict):
+    candidate: list[Candidate]
+
+
+class AutoSettings(CombinedSettings):
+    minutes: float = Field(30, gt=0, allow_inf_nan=False)
+    candidates: WordList = []
+    """Names in data/auto.toml, or of any models. By default, all in that file."""
+    encoder: str = ""
+    """In place of every candidate's own, as is the next."""
+    picture_encoder: str = ""
+
+
+class _OutOfTimeError(Exception):
+    pass
+
+
+class Auto(Combination):
+    schema = AutoSettings
+    settings: AutoSettings
+
+    def fit(self, job: Job) -> list[Epoch]:
+        if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+            raise ParakhError("`auto` goes by the clock, on which processes would disagree. Run it in one.")
+        assert job.checkpoint
+        folder, left, passed_over = job.checkpoint.parent / MEMBERS, 60 * self.settings.minutes, []
+        for candidate in self._candidates(job):
+            started = time.monotonic()
+            try:
+                # The first is trained whatever the time, so that there is a detector.
+                run, seconds = self._trained(candidate, job, folder / candidate.name, left if self.runs else np.inf)
+                self.runs[candidate.name] = run
+            except (_OutOfTimeError, ModelUnavailableError) as error:
+                seconds = time.monotonic() - started
+                passed_over.append(Standing(candidate.name, remark=str(error)))
+                job.watcher.notify(f"Passing over {candidate.name}: {error}")
+                shutil.rmtree(folder / candidate.name, ignore_errors=True)
+            left -= seconds
+        if not self.runs:
+            raise ModelUnavailableError(f"No candidate could be trained: {passed_over[0].remark}")
+        self._choose(job)
+        self.standings += passed_over
+        return []
+
+    def _candidates(self, job: Job) -> list[Candidate]:
+        listed = read_toml(Path(__file__).parent.parent / "data" / "auto.toml", Candidates).candidate
+        if self.settings.candidates:
+            by_name = {candidate.name: candidate for candidate in listed}
+            asked = [by_name.get(name, Candidate(name=name)) for name in dict.fromkeys(self.settings.candidates)]
+            for candidate in asked:
+                if issubclass(model_class(candidate.model or candidate.name), Combination):
+                    raise ParakhError(f"{candidate.name} cannot be a candidate: it is itself made of runs.")
+            return asked
+        languages = [sample.example.language for sample in job.train]
+        fitting = [
+            one for one in listed if not one.only or languages.count(one.only) >= _MOST_OF_THE_TEXTS * len(languages)
+        ]
+        return [one for one in fitting if not (self.settings.encoder and "encoder" in one.settings)]
+
+    def _trained(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> tuple[Run, float]:
+        """The run and what it took. A run from before a kill costs what it did then."""
+        assert job.dataset
+        started, chosen = time.monotonic(), self._recipe(candidate)
+
+        def progress(step: str, done: int, total: int | None) -> None:
+            if time.monotonic() - started > seconds:
+                raise _OutOfTimeError("the time ran out")
+            job.watcher.progress(step, done, total)
+
+        if finished := (folder / runs.RECORD).exists() or (folder / runs.CHECKPOINT).exists():
+            epochs = runs.read(folder / runs.PLAN, runs.Plan).settings.get("epochs")
+        else:
+            epochs = self._epochs(chosen, job.dataset, seconds)
+        if epochs:
+            chosen = replace(chosen, settings=chosen.settings.model_copy(update={"epochs": epochs}))
+        job.watcher.notify(f"Training {candidate.name}.")
+        run = train(chosen, job.dataset, folder, replace(job.watcher, progress=progress))
+        return run, max(time.monotonic() - started, run.record.cpu_seconds / _threads() * finished)
+
+    def _recipe(self, candidate: Candidate) -> Recipe:
+        name, settings = candidate.model or candidate.name, self.settings
+        shared = {key: getattr(settings, key) for key in ("seed", "field", "keep_leaks", "class_weights")}
+        shared |= {key: value for key in ("encoder", "picture_encoder") if (value := getattr(settings, key))}
+        # Those that are not at their defaults, which are for the ensemble itself.
+        shared |= {"links": settings.links} if settings.links == "remove" else {}
+        known = model_class(name).schema.model_fields
+        # The linear model is a member in its own right.
+        wishes = candidate.settings | {"blend": False} | {key: value for key, value in shared.items() if key in known}
+        return recipe(name, None, wishes)
+
+    def _epochs(self, chosen: Recipe, dataset: Dataset, seconds: float) -> int | None:
+        """As many of its own as there is time for, judged from trial batches."""
+        if seconds <= 0:
+            raise _OutOfTimeError("no time was left")
+        if not isinstance(settings := chosen.settings, NetworkSettings):
+            return None
+        job = job_of(dataset, choose_view(dataset, settings)[0])
+        epoch, extra = model_class(chosen.name).build(settings, self.profile).timings(job)
+        fitting = min(settings.epochs, (seconds / _MARGIN - extra) / max(epoch, 1e-3))
+        if fitting < min(2, settings.epochs):
+            needed = _MARGIN * (extra + min(2, settings.epochs) * epoch)
+            raise _OutOfTimeError(f"it needs {needed / 60:.1f} min, and {seconds / 60:.1f} were left")
+        return int(fitting)
+
+    def _choose(self, job: Job) -> None:
+        with self.caching():
+            log_odds = self.log_odds([sample.example for sample in job.validation], job.watcher.progress)
+        self.method, chosen = best_combination(log_odds, job.validation, self.settings.seed)
+        self.weights, names = weights_of(self.method, log_odds[chosen], job.validation), list(self.runs)
+        weights = {names[at]: float(weight) for at, weight in zip(chosen, self.weights, strict=True)}
+        self.standings = standings(self.runs, log_odds, job.validation, weights)
+        self.runs = {name: self.runs[name] for name in weights}
+        how = {"vote": "a soft vote of ", "stack": "a stack of "}[self.method] * (len(chosen) > 1)
+        job.watcher.notify(f"The best on validation is {how}{', '.join(weights)}.")
+
+
+def best_combination(log_odds: Scores, samples: Sequence[Sample], seed: int) -> tuple[Method, list[int]]:
+    """Members join one by one, while that lowers the loss on stories that did not set the weights."""
+    fake = np.array([sample.label == FAKE for sample in samples])
+    try:
+        folds = sound_folds(samples, _FOLDS, seed)
+    except ParakhError:
+        return "vote", list(range(len(log_odds)))
+
+    def loss(method: Method, members: list[int]) -> float:
+        total, rows = 0.0, log_odds[members]
+        for kept, held in folds:
+            scores = combined(method, weights_of(method, rows[:, kept], [samples[at] for at in kept]), rows)
+            calibrated = Calibration.fit([scores[kept]], fake[kept]).log_odds([scores[held]])
+            total += np.logaddexp(0, np.where(fake[held], -calibrated, calibrated)).sum()
+        return total
+
+    methods: tuple[Method, ...] = ("vote", "stack")
+    least, method, chosen = np.inf, methods[0], list[int]()
+    while trials := [
+        (loss(how, [*chosen, at]), how, at) for how in methods for at in range(len(log_odds)) if at not in chosen
+    ]:
+        lowest, how, joining = min(trials)
+        if lowest >= least * (1 - _LEAST_GAIN):
+            break
+        least, method, chosen = lowest, how, [*chosen, joining]
+    return method, chosen
+
+
+def _threads() -> int:
+    import torch
+
+    return torch.get_num_threads()

@@ -1,0 +1,175 @@
+"""Finished runs as one detector, by soft vote or by stacking. Its folder holds a copy of each."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from scipy.special import log_expit, logit, logsumexp
+
+from corpus.errors import ParakhError
+from corpus.languages import WordList
+from corpus.runner import Progress, silent
+from modeling import runs
+from modeling.calibration import Calibration
+from modeling.detector import Run
+from modeling.evaluation.metrics import measure
+from modeling.examples import FAKE, Example, Sample
+from modeling.model import Epoch, Job, Model, Scores, Standing
+from modeling.profile import Profile
+from modeling.settings import Links, Settings
+from modeling.view import choose_view
+
+Method = Literal["vote", "stack"]
+
+MEMBERS = "members"
+
+
+class CombinedSettings(Settings):
+    links: Links = "keep"
+    undisguise: bool = False
+    """Each member prepares the text as it did in training."""
+
+
+class EnsembleSettings(CombinedSettings):
+    runs: WordList = []
+    """Folders, as a list or with commas between them."""
+    method: Method = "stack"
+
+
+def weights_of(method: Method, log_odds: Scores, samples: Sequence[Sample]) -> Scores:
+    """One for each row of `log_odds`. Stacking is a logistic regression in which no member counts against itself."""
+    if method == "vote":
+        return np.full(len(log_odds), 1 / len(log_odds))
+    return np.array(Calibration.fit(list(log_odds), np.array([sample.label == FAKE for sample in samples])).weights)
+
+
+def combined(method: Method, weights: Scores, log_odds: Scores) -> Scores:
+    if method == "stack":
+        return weights @ log_odds
+    return np.asarray(logsumexp(log_expit(log_odds), 0) - logsumexp(log_expit(-log_odds), 0))
+
+
+def standings(
+    members: Mapping[str, Run], log_odds: Scores, samples: Sequence[Sample], weights: Mapping[str, float]
+) -> list[Standing]:
+    """The best first."""
+    found = []
+    for (name, run), own in zip(members.items(), log_odds, strict=True):
+        scores = measure(run.record.calibration.outcomes(own, samples))
+        found.append(Standing(name, scores["macro_f1"], scores["log_loss"], run.record.cpu_seconds, weights.get(name)))
+    return sorted(found, key=lambda one: one.log_loss or 0)
+
+
+class Combination(Model):
+    """A subclass's `fit` chooses the runs, the method and the weights."""
+
+    def __init__(self, settings: Settings, profile: Profile) -> None:
+        super().__init__(settings, profile)
+        self.runs: dict[str, Run] = {}
+        self.method: Method = "stack"
+        self.weights: Scores = np.zeros(0)
+        self.standings: list[Standing] = []
+        # The harness asks about the same rows several times over.
+        self._last: tuple[list[Example], dict[str, Scores]] = [], {}
+
+    @property
+    def modalities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for run in self.runs.values() for name in run.model.modalities))
+
+    def log_odds(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
+        """A calibrated row for each run."""
+        if self._last[0] != list(examples):
+            self._last = list(examples), {}
+        known = self._last[1]
+        known |= {name: run.scorer.log_odds(examples, progress) for name, run in self.runs.items() if name not in known}
+        return np.stack([known[name] for name in self.runs])
+
+    def scores(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
+        return combined(self.method, self.weights, self.log_odds(examples, progress))
+
+    def members(self, examples: Sequence[Example]) -> dict[str, Scores]:
+        thresholds = np.array([[run.record.calibration.threshold] for run in self.runs.values()])
+        return dict(zip(self.runs, self.log_odds(examples) - logit(thresholds), strict=True))
+
+    def remarks(self, example: Example) -> list[str]:
+        return [
+            f"{name}: {remark}"
+            for name, run in self.runs.items()
+            for remark in run.model.remarks(run.view.shown(example))
+        ]
+
+    def leaderboard(self) -> list[Standing]:
+        return self.standings
+
+    @contextmanager
+    def caching(self) -> Iterator[None]:
+        with ExitStack() as caches:
+            for run in self.runs.values():
+                caches.enter_context(run.model.caching())
+            yield
+
+    def save(self, path: Path) -> None:
+        for name, run in self.runs.items():
+            if (copy := path.parent / MEMBERS / name).resolve() != run.folder.resolve():
+                shutil.copytree(run.folder, copy, dirs_exist_ok=True)
+        save_file({"weights": self.weights}, path, {"method": self.method, MEMBERS: json.dumps(list(self.runs))})
+
+    def load(self, path: Path) -> None:
+        with safe_open(path, "np") as file:
+            self.method, names = file.metadata()["method"], json.loads(file.metadata()[MEMBERS])
+        self.weights = load_file(path)["weights"]
+        self.runs = {name: Run.load(path.parent / MEMBERS / name) for name in names}
+
+
+class Ensemble(Combination):
+    schema = EnsembleSettings
+    settings: EnsembleSettings
+
+    def fit(self, job: Job) -> list[Epoch]:
+        folders = list(dict.fromkeys(Path(name).expanduser().resolve() for name in self.settings.runs))
+        if len(folders) < 2:
+            raise ParakhError("An ensemble takes at least two finished runs. Name each with --run.")
+        distinct = len({folder.name for folder in folders}) == len(folders)
+        self.runs = {
+            folder.name if distinct else f"{folder.name}-{number}": Run.load(folder)
+            for number, folder in enumerate(folders, 1)
+        }
+        self._require_same_view(job)
+        self.method, unseen = self.settings.method, self._unseen(job.validation)
+        with self.caching():
+            log_odds = self.log_odds([sample.example for sample in job.validation], job.watcher.progress)
+        self.weights = weights_of(self.method, log_odds[:, unseen], [job.validation[at] for at in unseen])
+        self.standings = standings(self.runs, log_odds, job.validation, dict(zip(self.runs, self.weights, strict=True)))
+        return []
+
+    def _require_same_view(self, job: Job) -> None:
+        assert job.dataset
+        view, _ = choose_view(job.dataset, self.settings)
+        for run in self.runs.values():
+            if job.checkpoint and job.checkpoint.resolve().is_relative_to(run.folder):
+                raise ParakhError(f"The ensemble's folder cannot lie inside that of its member {run.folder}.")
+            if run.view.field != view.field:
+                raise ParakhError(
+                    f"{run.folder} reads `{run.view.field}`, and the ensemble `{view.field}`. "
+                    "All must read one field, which `--set field=` chooses."
+                )
+            if run.model.settings.keep_leaks and not (view.source and view.social):
+                raise ParakhError(f"{run.folder} was trained with `keep_leaks`, so the ensemble needs that too.")
+
+    def _unseen(self, samples: Sequence[Sample]) -> list[int]:
+        """On a row that it was trained on, a member looks better than it is."""
+        unseen = list(range(len(samples)))
+        for run in self.runs.values():
+            seen = set(run.seen.texts)
+            unseen = [at for at in unseen if runs.text_key(run.view.wording(samples[at].example.text)) not in seen]
+            if len(unseen) < len(samples) / 2:
+                raise ParakhError(
+                    f"{run.folder} was trained on most of these validation rows, so they cannot weigh it."
+                )
+        return unseen

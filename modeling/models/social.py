@@ -1,0 +1,85 @@
+"""Social-context fusion: co-attended text and picture vectors, joined with five social figures."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from modeling.coattention import Stream, TwoStreams, region_encoder
+from modeling.examples import SOCIAL_FIGURES, Example
+from modeling.model import Epoch, Job
+from modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
+from modeling.profile import Profile
+from modeling.reading import ReadingNetwork
+from modeling.resampling import resampled
+from modeling.vectors import Described, Table, vectors_of
+
+_FIGURES = [SOCIAL_FIGURES.index(name) for name in ("followers", "friends", "posts", "verified", "shares")]
+
+
+class Social(ReadingNetwork):
+    """First the two streams learn under a linear layer. Then the classifier learns from their vectors."""
+
+    schema = SocialSettings
+    settings: SocialSettings
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, settings: SocialSettings, profile: Profile) -> None:
+        super().__init__(settings, profile)
+        self.has_social = settings.social and profile.social
+        self.regions = region_encoder(settings) if self.has_pictures else None
+        self.streams = TwoStreams(self.text.width, settings, self.regions)
+        content = settings.width * (1 + self.has_pictures)
+        self.first_classifier = nn.Linear(content, 2)
+        self.register_buffer("centre", torch.zeros(content))
+        self.register_buffer("spread", torch.ones(()))
+        width = content + len(_FIGURES) * self.has_social
+        kind = {"fnn": Fnn, "cnn": Cnn}.get(settings.classifier)
+        self.classifier = kind(settings, width) if kind else Svm()
+        self._classifying = True
+
+    @property
+    def modalities(self) -> tuple[str, ...]:
+        return (*super().modalities, *["context"] * self.has_social)
+
+    def forward(self, examples: Sequence[Example]) -> Described:
+        read = self.read([example.text for example in examples])
+        regions = self.regions([example.picture for example in examples]) if self.regions else None
+        text, picture = self.streams(Stream(read.states, read.mask), regions)
+        content = torch.cat([text.mean(), picture.mean()], 1) if regions else text.mean()
+        vectors = (content - self.centre) / self.spread
+        if self.has_social:
+            figures = torch.from_numpy(self.profile.figures(examples)[:, _FIGURES]).to(vectors.device)
+            vectors = torch.cat([vectors, figures / len(_FIGURES) ** 0.5], 1)
+        logits = self.classifier.logits(vectors) if self._classifying else self.first_classifier(content)
+        return Described(logits, vectors=vectors)
+
+    def timings(self, job: Job) -> tuple[float, float]:
+        self._classifying = False
+        return super().timings(job)
+
+    def fit(self, job: Job) -> list[Epoch]:
+        self._classifying = False
+        curves = super().fit(job)
+        with self.caching():
+            train, validation = (
+                Table.of(vectors_of(self.outputs([one.example for one in samples], job.watcher.progress)), samples)
+                for samples in (job.train, job.validation)
+            )
+        self._scale(train, validation)
+        if isinstance(self.classifier, Svm):
+            job.watcher.notify(self.classifier.fit(train, job.train, self.settings))
+        else:
+            train = resampled(train, self.settings.resampling, self.settings.seed)
+            self.classifier.fit(job.stage("classifier", train.samples(), validation.samples()))
+        self._classifying = True
+        return curves
+
+    def _scale(self, train: Table, validation: Table) -> None:
+        """Give the content a total variance of 1, as the five figures have, or its many columns would drown them."""
+        content = torch.from_numpy(train.vectors[:, : len(self.centre)])
+        self.centre.copy_(content.mean(0))
+        self.spread.copy_(content.var(0).sum().sqrt().clamp(min=1e-6))
+        for table in (train, validation):
+            torch.from_numpy(table.vectors[:, : len(self.centre)]).sub_(self.centre.cpu()).div_(self.spread.cpu())
