@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from simhash import Simhash
 
+from benchmarks.processes import PEERS
 from corpus.folder import SETTINGS_FILE, Corpus
 from corpus.runner import Runner
 from curation.duplicates.step import Deduplicate
@@ -68,7 +69,7 @@ def run_simhash_package(path: Path, count: int) -> Result:
 
 
 def run_datatrove(path: Path, count: int, python: str) -> Result:
-    command = [python, str(Path(__file__).with_name("duplicates_datatrove.py")), str(path), str(count)]
+    command = [python, str(Path(__file__).parent / "peers/datatrove_minhash.py"), str(path), str(count)]
     return Result(*json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
 
 

@@ -1,12 +1,16 @@
 """Extraction quality and speed, beside trafilatura alone.
 
-PARAKH_EVAL_DATA=FOLDER python -m benchmarks.extraction
+PARAKH_EVAL_DATA=FOLDER python -m benchmarks.extraction [PYTHON]
+
+PYTHON has datatrove.
 """
 
 import gzip
 import json
 import os
 import re
+import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,6 +20,7 @@ from statistics import mean
 
 import trafilatura
 
+from benchmarks.processes import PEERS
 from crawler.extraction.page import extract_page
 
 ROUNDS = 3
@@ -24,7 +29,6 @@ EXTRACTORS: dict[str, Callable[[str, str], str | None]] = {
     "trafilatura with metadata": lambda html, url: getattr(
         trafilatura.bare_extraction(html, url=url, with_metadata=True, include_comments=False), "text", None
     ),
-    # Stands in for the extraction step of datatrove, which asks for text alone and favours precision.
     "trafilatura, text only": lambda html, _: trafilatura.extract(html, favor_precision=True, include_comments=False),
 }
 
@@ -78,6 +82,10 @@ def report_speed(name: str, pages: list[SavedPage]) -> None:
             for page in pages:
                 extract(page.html, page.url)
             seconds[extractor].append(time.process_time() - start)
+        for python in sys.argv[1:]:
+            given = json.dumps([page.html for page in pages]).encode()
+            took = subprocess.check_output([python, PEERS / "datatrove_extraction.py"], input=given)
+            seconds.setdefault("datatrove's step", []).append(float(took))
     print(f"\nPages per CPU second, {name} ({len(pages)} pages, best of {ROUNDS})")
     for extractor, rounds in seconds.items():
         print(

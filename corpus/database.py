@@ -1,5 +1,6 @@
 """The SQLite connection: WAL, migrations and transactions."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -23,7 +24,10 @@ def each(values: Iterable[int | str]) -> str:
 
 class Database:
     def __init__(self, path: Path) -> None:
-        self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        # Even to read, WAL mode makes files beside the store, unless a writer has them open already.
+        frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        address = path.resolve().as_uri() + "?immutable=1" * frozen
+        self._connection = sqlite3.connect(address, timeout=30, isolation_level=None, check_same_thread=False, uri=True)
         version = self.value("PRAGMA user_version")
         if version > len(_MIGRATIONS):
             raise ParakhError(f"{path} was written by a newer Parakh (store version {version}). Upgrade Parakh.")

@@ -36,10 +36,13 @@ class Failure:
 
 
 class Runner:
-    def __init__(self, corpus: Corpus, progress: Progress = silent, executor: Executor | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, progress: Progress = silent, executor: Executor | None = None, workers: int | None = None
+    ) -> None:
         self.corpus = corpus
         self.progress = progress
         self._executor = executor
+        self._workers = workers or corpus.settings.workers or os.cpu_count() or 1
         self._pool: Executor | None = None
         self._inline_seconds = 0.0
 
@@ -78,10 +81,6 @@ class Runner:
                 yield tag, future.result()
         except BrokenExecutor:
             raise ParakhError("A worker process died, perhaps for lack of memory. Run the command again.") from None
-
-    @property
-    def _workers(self) -> int:
-        return self.corpus.settings.workers or os.cpu_count() or 1
 
     def _submit(
         self, work: Callable[[list[Input]], list[Output]], inputs: list[Input]

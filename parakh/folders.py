@@ -7,6 +7,7 @@ import regex
 
 from annotation.studio.installation import DATABASE
 from annotation.studio.server import OwnServer
+from corpus.database import Database
 from corpus.errors import ParakhError
 from corpus.folder import LOCK_FILE, SETTINGS_FILE, SOURCES_FILE, STORE_FILE, Corpus
 from corpus.staging import STAGING_SUFFIX, staged
@@ -23,6 +24,7 @@ def create(root: Path) -> None:
     shutil.copyfile(_TEMPLATES / SOURCES_FILE, root / SOURCES_FILE)
     settings = (_TEMPLATES / SETTINGS_FILE).read_text(encoding="utf-8")
     (root / SETTINGS_FILE).write_text(settings.replace("NAME", name, 1), encoding="utf-8")
+    Database(root / STORE_FILE).close()
 
 
 def back_up(corpus: Corpus, destination: Path) -> None:

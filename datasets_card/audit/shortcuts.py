@@ -119,7 +119,7 @@ def _outcome(check: str, tried: list[_Tried], together: Score) -> Outcome:
     low, high = best.interval
     verb = "predict" if check == "words" else "predicts"
     message = (
-        f"{_SUBJECTS[check]} alone {verb} the label with {best.accuracy:.0%} balanced accuracy ({low:.0%} to "
+        f"{_SUBJECTS[check]} alone {verb} the label with {best.accuracy:.1%} balanced accuracy ({low:.0%} to "
         f"{high:.0%}; chance is 50%): {examples}. {ADVICE[check]}"
     )
     fields = list(dict.fromkeys(one.field for one in telling))

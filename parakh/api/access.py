@@ -2,30 +2,43 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
+from corpus.errors import storage_faults
 from corpus.folder import Corpus, require_workspace
 from corpus.runner import Progress, Runner, silent
+from parakh.cluster import connected
 
 
 class Access:
     def __init__(
-        self, root: str | PathLike[str] = ".", *, progress: Progress = silent, executor: Executor | None = None
+        self,
+        root: str | PathLike[str] = ".",
+        *,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        cluster: str | None = None,
     ) -> None:
         self.root = Path(root).expanduser().resolve()
         self._progress = progress
         self._executor = executor
+        self._cluster = cluster
         require_workspace(self.root)
 
     @contextmanager
     def _reading(self) -> Iterator[Corpus]:
-        corpus = Corpus(self.root)
-        with closing(corpus.db):
+        with storage_faults(), closing((corpus := Corpus(self.root)).db):
             yield corpus
 
     @contextmanager
     def _writing(self) -> Iterator[Runner]:
-        with self._reading() as corpus, corpus.writing(), Runner(corpus, self._progress, self._executor) as runner:
+        pool = connected(self._cluster) if self._cluster else nullcontext((self._executor, None))
+        with (
+            self._reading() as corpus,
+            corpus.writing(),
+            pool as (executor, workers),
+            Runner(corpus, self._progress, executor, workers) as runner,
+        ):
             yield runner

@@ -1,7 +1,6 @@
 """The command line: thin commands over `parakh.Workspace`, and the only place that prints."""
 
 import os
-import sqlite3
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -46,6 +45,6 @@ def main() -> None:
     except BrokenPipeError:
         # The reader has all it wants, as with `parakh export | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (ParakhError, OSError, sqlite3.Error) as error:
-        complain(f"The workspace's store cannot be used: {error}." if isinstance(error, sqlite3.Error) else str(error))
+    except (ParakhError, OSError) as error:
+        complain(str(error))
         sys.exit(1)

@@ -9,7 +9,7 @@ from corpus.steps import StepReport
 from crawler.report import SourceReport
 from parakh.api.workspace import Run, Workspace
 from parakh.cli.items import render_status
-from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
+from parakh.cli.output import AsJson, Cluster, counted, listed, opened, progress_display, report, say, table
 from parakh.cli.releasing import Public, Version, render_release
 
 app = typer.Typer()
@@ -46,10 +46,11 @@ def crawl(
     context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(help="By default, all that are switched on.")] = None,
     retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Try again what gave nothing before.")] = False,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Fetch new pages, recent fact-checks and pictures."""
-    with opened(context) as workspace:
+    with opened(context, cluster) as workspace:
         reports = workspace.crawl(*sources or (), retry_failed=retry_failed)
     report(reports, as_json, render_crawl)
 
@@ -59,18 +60,21 @@ def curate(
     context: typer.Context,
     only: Annotated[str, typer.Option(metavar="STEP,...", help="These steps, and what they need.")] = "",
     skip: Annotated[str, typer.Option(metavar="STEP,...", help="Not these steps.")] = "",
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Bring the steps up to date."""
-    with opened(context) as workspace:
+    with opened(context, cluster) as workspace:
         reports = workspace.curate(only=listed(only), skip=listed(skip))
     report(reports, as_json, render_curation)
 
 
 @app.command()
-def run(context: typer.Context, version: Version, public: Public = False, as_json: AsJson = False) -> None:
+def run(
+    context: typer.Context, version: Version, public: Public = False, cluster: Cluster = None, as_json: AsJson = False
+) -> None:
     """Crawl, curate and release."""
-    with opened(context) as workspace:
+    with opened(context, cluster) as workspace:
         result = workspace.run(version, public=public)
     report(result, as_json, render_run)
 

@@ -16,6 +16,7 @@ from parakh.api.workspace import Workspace
 
 Result = TypeVar("Result")
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the steps on this Dask scheduler.")]
 
 _CONTROLS = dict.fromkeys((*range(32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), " ")
 _SECONDS_BETWEEN_LOG_LINES = 5
@@ -82,10 +83,10 @@ def report(result: Result, as_json: bool, render: Callable[[Result], None]) -> N
 
 
 @contextmanager
-def opened(context: typer.Context) -> Iterator[Workspace]:
+def opened(context: typer.Context, cluster: str | None = None) -> Iterator[Workspace]:
     """The workspace that -C names, with its progress on show."""
     with progress_display() as progress:
-        yield Workspace(context.obj, progress=progress)
+        yield Workspace(context.obj, progress=progress, cluster=cluster)
 
 
 @contextmanager

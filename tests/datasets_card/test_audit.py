@@ -74,7 +74,7 @@ def test_a_planted_shortcut_is_serious_and_says_what_to_do(workspace, check, tra
         add(workspace, number, ("real", "fake")[number % 2], **trait(number % 2, number))
     found = checks(workspace.audit(), "serious")
     assert list(found) == [check]
-    assert "100% balanced accuracy" in found[check].message
+    assert "100.0% balanced accuracy" in found[check].message
 
 
 def test_one_story_repeated_is_no_shortcut_but_crossing_an_official_split_is_serious(workspace):

@@ -171,7 +171,7 @@ def test_a_release_is_never_overwritten_and_never_empty(built, tmp_path):
         with pytest.raises(ParakhError, match=message):
             built.run(version)
     assert card.read_bytes() == before
-    with pytest.raises(ParakhError, match="nothing to release"):
+    with pytest.raises(ParakhError, match="no kept item has a label"):
         Workspace.init(tmp_path / "empty").release("1.0")
 
 

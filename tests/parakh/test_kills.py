@@ -4,11 +4,13 @@ import signal
 import subprocess
 import sys
 import time
+from random import Random
 
 import pyarrow.parquet as pq
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from benchmarks import kills
 from parakh import Workspace
 from tests.support.pages import article, drawing, encoded, figure, rss
 from tests.support.workspaces import command, configure, kept, parakh
@@ -95,3 +97,10 @@ def test_a_killed_release_does_not_appear(crawled):
     release = crawled.release("1")
     assert list((crawled.root / "releases").iterdir()) == [release.path]
     assert sum(pq.read_metadata(path).num_rows for path in release.path.glob("data/en/*.parquet")) == 38
+
+
+def test_kills_at_random_moments_leave_what_an_undisturbed_run_does(site, tmp_path):
+    trial = kills.building(tmp_path, site, 40)
+    assert trial.disturbed(Random(0)) == trial.expected
+    assert trial.kills.total() >= 3
+    assert len(trial.expected[0]) == 850

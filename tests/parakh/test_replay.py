@@ -12,15 +12,9 @@ import pytest
 
 from corpus.text import normalise, words
 from parakh import Workspace
-from tests.support.pages import drawing, encoded, rss
+from tests.support.pages import drawing, encoded, on_loopback, rss
 from tests.support.site import Reply, Site
 from tests.support.workspaces import configure, kept
-
-# "https://host/", "//host/" and JSON's "https:\/\/host\/". schema.org and XML namespaces are names, not links.
-LINK = re.compile(
-    rb"(?:https?:|(?<=[\"'\s(,=]))(?:\\?/|\\u002[fF]){2}"
-    rb"(?!schema\.org|www\.w3\.org|purl\.org|www\.sitemaps\.org|www\.google\.com/schemas|search\.yahoo\.com/mrss)(?=[\w-]+\.)"
-)
 
 
 class Mirror(dict):
@@ -34,10 +28,6 @@ class Mirror(dict):
 
 def saved(path):
     return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-
-
-def on_loopback(content, site):
-    return LINK.sub(site.url("/").encode(), content)
 
 
 def manifest(folder):

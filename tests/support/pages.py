@@ -2,11 +2,17 @@
 
 import json
 import random
+import re
 from html import escape
 from io import BytesIO
 
 from PIL import Image, ImageDraw
 
+# "https://host/", "//host/" and JSON's "https:\/\/host\/". schema.org and XML namespaces are names, not links.
+LINK = re.compile(
+    rb"(?:https?:|(?<=[\"'\s(,=]))(?:\\?/|\\u002[fF]){2}"
+    rb"(?!schema\.org|www\.w3\.org|purl\.org|www\.sitemaps\.org|www\.google\.com/schemas|search\.yahoo\.com/mrss)(?=[\w-]+\.)"
+)
 _WORDS = """
 council river bridge market school farmers village harvest festival road water committee railway hospital teachers
 students budget morning evening district workers library garden museum station weather season announced opened
@@ -75,3 +81,7 @@ def publish(site, count, prefix="/a"):
     for number in range(count):
         site[f"{prefix}/{number}"] = article(f"{prefix}{number}")
     return [site.url(f"{prefix}/{number}") for number in range(count)]
+
+
+def on_loopback(content, site):
+    return LINK.sub(site.url("/").encode(), content)

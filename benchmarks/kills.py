@@ -1,0 +1,108 @@
+"""`kill -9` at random moments of crawl, import, curate, pull and release. The end must equal an undisturbed run's.
+
+python -m benchmarks.kills [KILLS]
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from annotation.studio.server import connect
+from benchmarks.annotation import TEAM, fill, with_votes
+from benchmarks.processes import cost, parakh
+from corpus.folder import Corpus
+from corpus.releases import read_manifest
+from parakh import Workspace
+from tests.support import pages
+from tests.support.site import Site
+from tests.support.studio import free_port
+from tests.support.workspaces import configure
+
+Command = Sequence[object]
+_KILLS_A_COMMAND = 3
+
+
+class Trial:
+    """Commands to run on copies of one workspace."""
+
+    def __init__(self, start: Workspace, commands: Sequence[Command]) -> None:
+        self._start, self._commands, self._copies = start, commands, 0
+        undisturbed = self._copy()
+        self._seconds = [cost(parakh(undisturbed, *command)).wall for command in commands]
+        self._start_up = cost(parakh(undisturbed, "status")).wall
+        self.expected = _outcome(undisturbed)
+        self.kills: Counter[object] = Counter()
+
+    def disturbed(self, random: Random) -> object:
+        root = self._copy()
+        for command, seconds in zip(self._commands, self._seconds, strict=True):
+            for kills_left in reversed(range(_KILLS_A_COMMAND + 1)):
+                moment = random.uniform(self._start_up, 0.7 * seconds + 0.3 * self._start_up) if kills_left else None
+                try:
+                    subprocess.run(parakh(root, *command), check=True, stdout=subprocess.DEVNULL, timeout=moment)
+                    break
+                except subprocess.TimeoutExpired:  # `run` has sent SIGKILL
+                    self.kills[command[0]] += 1
+                if command[0] == "release" and list(root.glob("releases/[!.]*")):
+                    break
+        return _outcome(root)
+
+    def _copy(self) -> Path:
+        self._copies += 1
+        return self._start.backup(self._start.root.with_name(f"{self._start.root.name}-{self._copies}"))
+
+
+def _outcome(root: Path) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
+    """The export, and the checksums of the released data."""
+    manifests = filter(None, map(read_manifest, root.glob("releases/[!.]*")))
+    files = [{name: digest for name, digest in one.files.items() if name.startswith("data/")} for one in manifests]
+    return sorted(Workspace(root).export(), key=lambda row: row["id"]), files
+
+
+def building(folder: Path, site: Site, size: int) -> Trial:
+    """Articles with copies and shared pictures, fact-checks, and a table of twenty times as many posts."""
+    for number in range(size):
+        site[f"/p/{number}.jpg"] = pages.encoded(pages.drawing(number))
+        article = pages.article(number % (size - 5), body=pages.figure(f"/p/{number // 2}.jpg"))
+        factcheck = pages.factcheck(f"check {number}", (pages.prose(-number, 10), "False"))
+        site[f"/a/{number:04}"] = article if number % 4 else factcheck
+    site["/feed"] = pages.rss(*(site.url(f"/a/{number:04}") for number in range(size)))
+    workspace = Workspace.init(folder / "building")
+    # With a delay the pages come in one order, which decides which of two copies stays.
+    configure(workspace, {"feeds": [site.url("/feed")], "trusted": True, "delay": 0.001})
+    rows = ({"text": pages.prose(n % (19 * size), 30), "label": ("fake", "real")[n % 2]} for n in range(20 * size))
+    (table := folder / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return Trial(workspace, [["crawl"], ["import", table, "--source", "posts"], ["curate"], ["release", "1"]])
+
+
+def main(wanted: int) -> None:
+    with TemporaryDirectory() as scratch, Site() as site:
+        voted = fill(Path(scratch, "voting"), 600)
+        with voted.serve(port=(port := free_port())), closing(connect(corpus := Corpus(voted.root))) as studio:
+            voted.push()
+            projects = dict(corpus.db.execute("SELECT annotator, id FROM projects"))
+            for author, email in studio.users().items():
+                if email in TEAM:
+                    with_votes(studio, projects[email], author)
+            os.environ["LABEL_STUDIO_API_KEY"] = json.loads((voted.root / "label-studio/access.json").read_bytes())[
+                "token"
+            ]
+            settings = voted.root / "parakh.toml"
+            settings.write_text(f'[annotation]\nurl = "http://127.0.0.1:{port}"\n{settings.read_text()}')
+            trials = [building(Path(scratch), site, 200), Trial(voted, [["annotate", "pull"]])]
+            random, equal = Random(0), Counter[bool]()
+            while sum(trial.kills.total() for trial in trials) < wanted:
+                equal.update(trial.disturbed(random) == trial.expected for trial in trials)
+    print(f"Kills: {dict(trials[0].kills + trials[1].kills)}. {equal[True]} of {equal.total()} runs ended as expected.")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 100)
