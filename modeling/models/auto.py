@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 import numpy as np
 from pydantic import Field
@@ -67,13 +67,13 @@ class Auto(Combination):
         assert job.checkpoint
         folder, left, passed_over = job.checkpoint.parent / MEMBERS, 60 * self.settings.minutes, []
         for candidate in self._candidates(job):
-            started = time.monotonic()
+            started = monotonic()
             try:
                 # The first is trained whatever the time, so that there is a detector.
                 run, seconds = self._trained(candidate, job, folder / candidate.name, left if self.runs else np.inf)
                 self.runs[candidate.name] = run
             except (_OutOfTimeError, ModelUnavailableError) as error:
-                seconds = time.monotonic() - started
+                seconds = monotonic() - started
                 passed_over.append(Standing(candidate.name, remark=str(error)))
                 job.watcher.notify(f"Passing over {candidate.name}: {error}")
                 shutil.rmtree(folder / candidate.name, ignore_errors=True)
@@ -102,10 +102,10 @@ class Auto(Combination):
     def _trained(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> tuple[Run, float]:
         """The run and what it took. A run from before a kill costs what it did then."""
         assert job.dataset
-        started, chosen = time.monotonic(), self._recipe(candidate)
+        started, chosen = monotonic(), self._recipe(candidate)
 
         def progress(step: str, done: int, total: int | None) -> None:
-            if time.monotonic() - started > seconds:
+            if monotonic() - started > seconds:
                 raise _OutOfTimeError("the time ran out")
             job.watcher.progress(step, done, total)
 
@@ -117,17 +117,15 @@ class Auto(Combination):
             chosen = replace(chosen, settings=chosen.settings.model_copy(update={"epochs": epochs}))
         job.watcher.notify(f"Training {candidate.name}.")
         run = train(chosen, job.dataset, folder, replace(job.watcher, progress=progress))
-        return run, max(time.monotonic() - started, run.record.cpu_seconds / _threads() * finished)
+        return run, max(monotonic() - started, run.record.cpu_seconds / _threads() * finished)
 
     def _recipe(self, candidate: Candidate) -> Recipe:
         name, settings = candidate.model or candidate.name, self.settings
         shared = {key: getattr(settings, key) for key in ("seed", "field", "keep_leaks", "class_weights")}
         shared |= {key: value for key in ("encoder", "picture_encoder") if (value := getattr(settings, key))}
-        # Those that are not at their defaults, which are for the ensemble itself.
         shared |= {"links": settings.links} if settings.links == "remove" else {}
         known = model_class(name).schema.model_fields
-        # The linear model is a member in its own right.
-        wishes = candidate.settings | {"blend": False} | {key: value for key, value in shared.items() if key in known}
+        wishes = candidate.settings | {key: value for key, value in shared.items() if key in known}
         return recipe(name, None, wishes)
 
     def _epochs(self, chosen: Recipe, dataset: Dataset, seconds: float) -> int | None:

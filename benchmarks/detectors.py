@@ -1,0 +1,138 @@
+"""Every detector on the five labelled sets, and what social context adds on MediaEval.
+
+python -m benchmarks.detectors [--validation] SET [MODEL...]
+python -m benchmarks.detectors social-context
+
+A finished run is used again, and `auto`'s members are the table's runs. With --validation no test row is scored.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from benchmarks import detection
+from benchmarks.releases import benchmark_folder, release
+from modeling import runs
+from modeling.calibration import calibrate
+from modeling.dataset import Dataset, in_split, read_dataset
+from modeling.detector import Run, Scorer
+from modeling.evaluation.evaluate import rows_to_score
+from modeling.evaluation.experiments import Laboratory
+from modeling.evaluation.insides import member_scores, similarity_tests
+from modeling.evaluation.metrics import difference, estimate
+from modeling.folds import fold_of_groups
+from modeling.model import Watcher
+from modeling.models.ensemble import MEMBERS
+from modeling.registry import recipe
+from modeling.training.train import job_of, train
+
+MODELS = ("auto", "linear", "emfnd", "social", "f2ind", "late", "cnn-lstm", "forest", "handmade")
+WATCHER = Watcher(notify=lambda line: print(line, file=sys.stderr, flush=True))
+OBJECTS = {"object_encoder": "facebook/detr-resnet-50"}
+
+
+class Case(NamedTuple):
+    minutes: float
+    rows: dict[str, int] = {}
+    """The size of a split that is sampled."""
+    shared: dict[str, str] = {}
+    """Members of `auto` that benchmarks.detection trains too, with its names for them."""
+    attacked: bool = False
+
+
+SETS = {
+    "constraint-hindi": Case(30, shared={"hemt": "hindi"}, attacked=True),
+    "constraint-english": Case(45, shared={"hemt": "english", "hemt-roberta": "english-roberta"}),
+    "mediaeval": Case(30),
+    "fakeddit": Case(30, {"train": 4000, "validation": 1000, "test": 2000}),
+    "weibo": Case(5, {"train": 2400, "test": 800}),
+}
+
+
+def dataset_of(name: str) -> Dataset:
+    dataset, case = read_dataset(release(name)), SETS[name]
+    left_out = set()
+    for split, size in case.rows.items():
+        ids = sorted(row.id for row in in_split(dataset.rows, split))
+        left_out.update(Random(42).sample(ids, len(ids) - size))
+    dataset = dataset.changed(lambda row: None if row.id in left_out else row)
+    if not in_split(dataset.rows, "validation"):
+        # Weibo has none. It is set aside here, so that `auto`'s members and the other runs have the same.
+        folds = fold_of_groups(in_split(dataset.rows, "train"), 6, seed=0)
+        dataset = dataset.with_splits({group: "validation" for group in folds if not folds[group]}, only="train")
+    return replace(detection.with_attacks(dataset), adversarial=[]) if case.attacked else dataset
+
+
+def trained(name: str, model: str, dataset: Dataset) -> Run:
+    folder = benchmark_folder() / "detectors" / name
+    members = folder / "auto" / MEMBERS
+    if (members / model / runs.RECORD).exists():
+        return Run.load(members / model)
+    wishes: dict[str, Any] = {}
+    if model == "auto":
+        _share(SETS[name], members)
+        wishes["minutes"] = SETS[name].minutes
+    elif model.endswith("-objects"):
+        wishes = OBJECTS
+    return train(recipe(model.removesuffix("-objects"), "cpu", wishes), dataset, folder / model, WATCHER)
+
+
+def _share(case: Case, members: Path) -> None:
+    """`auto` takes these for members from before a kill: it checks their data and settings, and counts their time."""
+    members.mkdir(parents=True, exist_ok=True)
+    (members.parent / runs.PLAN).touch()
+    for member, other in case.shared.items():
+        if (run := benchmark_folder() / "runs" / other / runs.RECORD).exists() and not (members / member).exists():
+            (members / member).symlink_to(run.parent)
+
+
+def report(name: str, models: list[str], split: str) -> None:
+    dataset = dataset_of(name)
+    linear = None
+    for model in models:
+        run = trained(name, model, dataset)
+        linear = linear or trained(name, "linear", dataset)
+        rows, _ = rows_to_score(dataset, split, run.view)
+        outcomes = run.scorer.outcomes(rows)
+        seconds = sum(one.cpu_seconds or 0 for one in run.record.leaderboard) or run.record.cpu_seconds
+        scores = estimate(outcomes)
+        print(f"{name}, {model}: {run.record.rows['train']:,} / {len(rows):,} rows, {seconds:.0f} CPU s")
+        print("  ", *(f"{metric} {scores[metric]};" for metric in ("macro_f1", "fake_f1", "weighted_f1")))
+        print("   less linear:", difference([outcomes], [linear.scorer.outcomes(rows)], "macro_f1")[0])
+        if run.model.settings.blend and model in MODELS:
+            print("   without the blend:", estimate(_unblended(run, dataset).outcomes(rows))["macro_f1"])
+        for line in run.record.leaderboard:
+            print("  ", line)
+        if run.plan.model == "emfnd":
+            for part, found in (member_scores(run, rows, outcomes) | similarity_tests(run, rows, outcomes)).items():
+                print(f"   {part}: {found}")
+        sys.stdout.flush()
+
+
+def _unblended(run: Run, dataset: Dataset) -> Scorer:
+    validation = job_of(dataset, run.view).validation
+    with run.model.caching():
+        scores = run.model.scores([sample.example for sample in validation])
+    return Scorer(run.view, [run.model], calibrate([scores], validation)[0])
+
+
+def social_context() -> None:
+    """The paper's first two tests, on folds, since the test split has only ten pictures."""
+    shared = OBJECTS | {"blend": False, "resampling": "none"}
+    recipes = {
+        "text and picture": recipe("social", "cpu", shared | {"social": False}),
+        "with social context": recipe("social", "cpu", shared),
+    }
+    folder = benchmark_folder() / "detectors" / "social-context"
+    for line in Laboratory(dataset_of("mediaeval"), folder, WATCHER, folds=5).run("folds", recipes).lines:
+        print(f"{line.name}: {line.rows} rows, macro-F1 {line.metrics['macro_f1']}, less the first {line.difference}")
+
+
+if __name__ == "__main__":
+    asked, *chosen = (argument for argument in sys.argv[1:] if argument != "--validation")
+    if asked == "social-context":
+        social_context()
+    else:
+        report(asked, chosen or list(MODELS), "validation" if "--validation" in sys.argv else "test")
