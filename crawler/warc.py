@@ -7,6 +7,7 @@ from http import HTTPStatus
 from io import BytesIO
 from typing import Any, NamedTuple
 
+from isal import igzip
 from w3lib.encoding import html_to_unicode
 from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
@@ -37,12 +38,12 @@ def pack(page: RawPage) -> bytes:
     headers = [(name, value) for name, value in page.headers if name.lower() not in _LEFT_OUT]
     headers.append(("Content-Length", str(len(page.body))))
     status = StatusAndHeaders(f"{HTTPStatus.OK} OK", headers, protocol="HTTP/1.1")
-    return gzip.compress(_record(page.url, "response", page.body, http_headers=status), compresslevel=3)
+    return igzip.compress(_record(page.url, "response", page.body, http_headers=status))
 
 
 def unpack(member: bytes) -> RawPage:
     # Left to itself, warcio skips the HTTP headers of a saved page whose address is not a web address.
-    record = next(ArchiveIterator(BytesIO(gzip.decompress(member)), no_record_parse=True))
+    record = next(ArchiveIterator(BytesIO(igzip.decompress(member)), no_record_parse=True))
     http = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
     return RawPage(record.rec_headers["WARC-Target-URI"], http.headers, record.raw_stream.read())
 
