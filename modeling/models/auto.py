@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from corpus.datafiles import Strict, read_toml
-from corpus.errors import ModelUnavailableError, ParakhError
+from corpus.errors import ParakhError
 from corpus.languages import WordList
 from modeling import runs
 from modeling.calibration import Calibration
@@ -20,7 +20,16 @@ from modeling.detector import Run
 from modeling.examples import FAKE, Sample
 from modeling.folds import sound_folds
 from modeling.model import Epoch, Job, Scores, Standing
-from modeling.models.ensemble import MEMBERS, Combination, CombinedSettings, Method, combined, standings, weights_of
+from modeling.models.ensemble import (
+    MEMBERS,
+    Combination,
+    CombinedSettings,
+    Method,
+    Trial,
+    combined,
+    standings,
+    weights_of,
+)
 from modeling.registry import Recipe, Values, model_class, recipe
 from modeling.settings import NetworkSettings
 from modeling.training.train import job_of, train
@@ -53,10 +62,6 @@ class AutoSettings(CombinedSettings):
     picture_encoder: str = ""
 
 
-class _OutOfTimeError(Exception):
-    pass
-
-
 class Auto(Combination):
     schema = AutoSettings
     settings: AutoSettings
@@ -65,23 +70,29 @@ class Auto(Combination):
         if int(os.environ.get("WORLD_SIZE", "1")) > 1:
             raise ParakhError("`auto` goes by the clock, on which processes would disagree. Run it in one.")
         assert job.checkpoint
-        folder, left, passed_over = job.checkpoint.parent / MEMBERS, 60 * self.settings.minutes, []
+        folder, left = job.checkpoint.parent / MEMBERS, 60 * self.settings.minutes
+        trials: dict[str, Trial] = {}
+        passed_over = []
         for candidate in self._candidates(job):
-            started = monotonic()
+            started, own = monotonic(), folder / candidate.name
+            finished = (own / runs.RECORD).exists()
             try:
                 # The first is trained whatever the time, so that there is a detector.
-                run, seconds = self._trained(candidate, job, folder / candidate.name, left if self.runs else np.inf)
-                self.runs[candidate.name] = run
-            except (_OutOfTimeError, ModelUnavailableError) as error:
-                seconds = monotonic() - started
+                trial = trials[candidate.name] = self._trial(candidate, job, own, left if trials else np.inf)
+                # A run from before a kill costs what it did then.
+                left -= finished * trial.record.cpu_seconds / _threads()
+            except ParakhError as error:
+                if finished:
+                    raise
                 passed_over.append(Standing(candidate.name, remark=str(error)))
                 job.watcher.notify(f"Passing over {candidate.name}: {error}")
-                shutil.rmtree(folder / candidate.name, ignore_errors=True)
-            left -= seconds
-        if not self.runs:
-            raise ModelUnavailableError(f"No candidate could be trained: {passed_over[0].remark}")
-        self._choose(job)
-        self.standings += passed_over
+                shutil.rmtree(own, ignore_errors=True)
+            left -= monotonic() - started
+        if not trials:
+            raise ParakhError(f"No candidate could be trained. {passed_over[0].name}: {passed_over[0].remark}")
+        weights = self._choose(trials, job)
+        self.runs = {name: Run.load(folder / name) for name in weights}
+        self.standings = [*standings(trials, job.validation, weights), *passed_over]
         return []
 
     def _candidates(self, job: Job) -> list[Candidate]:
@@ -99,25 +110,26 @@ class Auto(Combination):
         ]
         return [one for one in fitting if not (self.settings.encoder and "encoder" in one.settings)]
 
-    def _trained(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> tuple[Run, float]:
-        """The run and what it took. A run from before a kill costs what it did then."""
+    def _trial(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> Trial:
         assert job.dataset
-        started, chosen = monotonic(), self._recipe(candidate)
+        deadline, chosen = monotonic() + seconds, self._recipe(candidate)
 
         def progress(step: str, done: int, total: int | None) -> None:
-            if monotonic() - started > seconds:
-                raise _OutOfTimeError("the time ran out")
+            if monotonic() > deadline:
+                raise ParakhError("the time ran out")
             job.watcher.progress(step, done, total)
 
-        if finished := (folder / runs.RECORD).exists() or (folder / runs.CHECKPOINT).exists():
+        if (folder / runs.RECORD).exists() or (folder / runs.CHECKPOINT).exists():
             epochs = runs.read(folder / runs.PLAN, runs.Plan).settings.get("epochs")
         else:
             epochs = self._epochs(chosen, job.dataset, seconds)
         if epochs:
             chosen = replace(chosen, settings=chosen.settings.model_copy(update={"epochs": epochs}))
         job.watcher.notify(f"Training {candidate.name}.")
-        run = train(chosen, job.dataset, folder, replace(job.watcher, progress=progress))
-        return run, max(monotonic() - started, run.record.cpu_seconds / _threads() * finished)
+        # One at a time, since all of them would not fit in a laptop's memory.
+        self.runs = {candidate.name: train(chosen, job.dataset, folder, replace(job.watcher, progress=progress))}
+        trial, self.runs = self.trials(job)[candidate.name], {}
+        return trial
 
     def _recipe(self, candidate: Candidate) -> Recipe:
         name, settings = candidate.model or candidate.name, self.settings
@@ -131,7 +143,7 @@ class Auto(Combination):
     def _epochs(self, chosen: Recipe, dataset: Dataset, seconds: float) -> int | None:
         """As many of its own as there is time for, judged from trial batches."""
         if seconds <= 0:
-            raise _OutOfTimeError("no time was left")
+            raise ParakhError("no time was left")
         if not isinstance(settings := chosen.settings, NetworkSettings):
             return None
         job = job_of(dataset, choose_view(dataset, settings)[0])
@@ -139,19 +151,16 @@ class Auto(Combination):
         fitting = min(settings.epochs, (seconds / _MARGIN - extra) / max(epoch, 1e-3))
         if fitting < min(2, settings.epochs):
             needed = _MARGIN * (extra + min(2, settings.epochs) * epoch)
-            raise _OutOfTimeError(f"it needs {needed / 60:.1f} min, and {seconds / 60:.1f} were left")
+            raise ParakhError(f"it needs {needed / 60:.1f} min, and {seconds / 60:.1f} were left")
         return int(fitting)
 
-    def _choose(self, job: Job) -> None:
-        with self.caching():
-            log_odds = self.log_odds([sample.example for sample in job.validation], job.watcher.progress)
+    def _choose(self, trials: dict[str, Trial], job: Job) -> dict[str, float]:
+        log_odds, names = np.stack([trial.log_odds for trial in trials.values()]), list(trials)
         self.method, chosen = best_combination(log_odds, job.validation, self.settings.seed)
-        self.weights, names = weights_of(self.method, log_odds[chosen], job.validation), list(self.runs)
-        weights = {names[at]: float(weight) for at, weight in zip(chosen, self.weights, strict=True)}
-        self.standings = standings(self.runs, log_odds, job.validation, weights)
-        self.runs = {name: self.runs[name] for name in weights}
+        self.weights = weights_of(self.method, log_odds[chosen], job.validation)
         how = {"vote": "a soft vote of ", "stack": "a stack of "}[self.method] * (len(chosen) > 1)
-        job.watcher.notify(f"The best on validation is {how}{', '.join(weights)}.")
+        job.watcher.notify(f"The best on validation is {how}{', '.join(names[at] for at in chosen)}.")
+        return {names[at]: float(weight) for at, weight in zip(chosen, self.weights, strict=True)}
 
 
 def best_combination(log_odds: Scores, samples: Sequence[Sample], seed: int) -> tuple[Method, list[int]]:

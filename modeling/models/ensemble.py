@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from safetensors import safe_open
@@ -55,14 +55,19 @@ def combined(method: Method, weights: Scores, log_odds: Scores) -> Scores:
     return np.asarray(logsumexp(log_expit(log_odds), 0) - logsumexp(log_expit(-log_odds), 0))
 
 
-def standings(
-    members: Mapping[str, Run], log_odds: Scores, samples: Sequence[Sample], weights: Mapping[str, float]
-) -> list[Standing]:
+class Trial(NamedTuple):
+    """A run on the validation rows."""
+
+    record: runs.Record
+    log_odds: Scores
+
+
+def standings(trials: Mapping[str, Trial], samples: Sequence[Sample], weights: Mapping[str, float]) -> list[Standing]:
     """The best first."""
     found = []
-    for (name, run), own in zip(members.items(), log_odds, strict=True):
-        scores = measure(run.record.calibration.outcomes(own, samples))
-        found.append(Standing(name, scores["macro_f1"], scores["log_loss"], run.record.cpu_seconds, weights.get(name)))
+    for name, (record, log_odds) in trials.items():
+        scores = measure(record.calibration.outcomes(log_odds, samples))
+        found.append(Standing(name, scores["macro_f1"], scores["log_loss"], record.cpu_seconds, weights.get(name)))
     return sorted(found, key=lambda one: one.log_loss or 0)
 
 
@@ -89,6 +94,11 @@ class Combination(Model):
         known = self._last[1]
         known |= {name: run.scorer.log_odds(examples, progress) for name, run in self.runs.items() if name not in known}
         return np.stack([known[name] for name in self.runs])
+
+    def trials(self, job: Job) -> dict[str, Trial]:
+        with self.caching():
+            log_odds = self.log_odds([sample.example for sample in job.validation], job.watcher.progress)
+        return {name: Trial(run.record, own) for (name, run), own in zip(self.runs.items(), log_odds, strict=True)}
 
     def scores(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
         return combined(self.method, self.weights, self.log_odds(examples, progress))
@@ -142,10 +152,10 @@ class Ensemble(Combination):
         }
         self._require_same_view(job)
         self.method, unseen = self.settings.method, self._unseen(job.validation)
-        with self.caching():
-            log_odds = self.log_odds([sample.example for sample in job.validation], job.watcher.progress)
-        self.weights = weights_of(self.method, log_odds[:, unseen], [job.validation[at] for at in unseen])
-        self.standings = standings(self.runs, log_odds, job.validation, dict(zip(self.runs, self.weights, strict=True)))
+        trials = self.trials(job)
+        log_odds = np.stack([trial.log_odds[unseen] for trial in trials.values()])
+        self.weights = weights_of(self.method, log_odds, [job.validation[at] for at in unseen])
+        self.standings = standings(trials, job.validation, dict(zip(trials, self.weights.tolist(), strict=True)))
         return []
 
     def _require_same_view(self, job: Job) -> None:

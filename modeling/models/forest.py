@@ -68,6 +68,9 @@ class Forest(TwoVectors):
         shares = self.trees(vectors) if self.trees.is_fitted else torch.full_like(vectors[:, 0], 0.5)
         return Described(two_logits(shares.logit(0.5 / self.settings.trees)), vectors=vectors)
 
+    def timings(self, job: Job) -> tuple[float, float]:
+        return 0, 0
+
     def fit(self, job: Job) -> list[Epoch]:
         with self.caching():
             vectors = vectors_of(self.outputs([sample.example for sample in job.train], job.watcher.progress))

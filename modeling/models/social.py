@@ -1,6 +1,7 @@
 """Social-context fusion: co-attended text and picture vectors, joined with five social figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -56,13 +57,12 @@ class Social(ReadingNetwork):
         return Described(logits, vectors=vectors)
 
     def timings(self, job: Job) -> tuple[float, float]:
-        self._classifying = False
-        return super().timings(job)
+        with self._streams_only():
+            return super().timings(job)
 
     def fit(self, job: Job) -> list[Epoch]:
-        self._classifying = False
-        curves = super().fit(job)
-        with self.caching():
+        with self._streams_only(), self.caching():
+            curves = super().fit(job)
             train, validation = (
                 Table.of(vectors_of(self.outputs([one.example for one in samples], job.watcher.progress)), samples)
                 for samples in (job.train, job.validation)
@@ -73,8 +73,13 @@ class Social(ReadingNetwork):
         else:
             train = resampled(train, self.settings.resampling, self.settings.seed)
             self.classifier.fit(job.stage("classifier", train.samples(), validation.samples()))
-        self._classifying = True
         return curves
+
+    @contextmanager
+    def _streams_only(self) -> Iterator[None]:
+        self._classifying = False
+        yield
+        self._classifying = True
 
     def _scale(self, train: Table, validation: Table) -> None:
         """Give the content a total variance of 1, as the five figures have, or its many columns would drown them."""

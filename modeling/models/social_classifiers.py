@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 from torch import Tensor, nn
 
-from modeling.coattention import TwoStreamSettings
+from modeling.coattention import HEAD_WIDTH, TwoStreamSettings
 from modeling.examples import Sample
 from modeling.folds import sound_folds
 from modeling.network import Output
@@ -31,6 +31,8 @@ _KERAS_RATE = 1e-3
 
 
 class SocialSettings(TwoStreamSettings):
+    width: int = Field(256, ge=HEAD_WIDTH, multiple_of=HEAD_WIDTH)
+    head_learning_rate: float = Field(3e-3, gt=0)
     classifier: Literal["svm", "fnn", "cnn"] = "svm"
     resampling: Resampling = "smote"
     search_rows: int = Field(600, ge=50)
