@@ -21,7 +21,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from simhash import Simhash
 
-from benchmarks.processes import PEERS
 from corpus.folder import SETTINGS_FILE, Corpus
 from corpus.runner import Runner
 from curation.duplicates.step import Deduplicate

@@ -55,7 +55,7 @@ def main(path: Path) -> None:
         placed, auditors = list(contents.rows()), Auditors(corpus)
         whole = cpu_seconds(lambda: workspace.release("timed"))
         audit = cpu_seconds(lambda: ([auditors.add(one) for one in placed], auditors.result()))
-        texts = [text for one in placed for text in (one.row["text"], one.row["statement"])]
+        texts = [text for one in placed if one.config == "all" for text in (one.row["text"], one.row["statement"])]
         privacy = cpu_seconds(lambda: list(map(contents.scrubber, texts)))
         theirs = cpu_seconds(lambda: with_datasets(corpus, placed, Path(scratch)))
     own = whole - audit - privacy

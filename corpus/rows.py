@@ -1,6 +1,7 @@
 """An item as users see it. `export` and a release share these names."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
 from corpus.folder import Corpus
@@ -17,11 +18,12 @@ FIELDS = (
     *("verdict", "label", "label_basis", "evidence", "rationales", "aligned"),
     *("status", "reason", "duplicate_of", "group", "split"),
 )
+_VALUES = attrgetter(*FIELDS)
 
 
 def rows(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
     for item in items:
-        row = {name: getattr(item, name) for name in FIELDS}
+        row = dict(zip(FIELDS, _VALUES(item), strict=True))
         if not item.licence and item.source in corpus.sources:
             row["licence"] = corpus.sources[item.source].licence
         row["images"] = [{**image, "findings": item.picture_findings.get(image["sha256"])} for image in item.images]

@@ -6,25 +6,25 @@ from random import Random
 
 from corpus.database import EACH, each
 from corpus.folder import Corpus
-from corpus.item import item_id
+from corpus.item import Item, item_id
 from corpus.rows import Row
 from corpus.runner import Runner
 from corpus.steps import Step, StepReport
 from corpus.store import RELEASED
-from datasets_card.matching import Candidate, Pair, matched_pairs
+from datasets_card.matching import Candidate, matched_pairs
 from datasets_card.released_rows import FROM_TEXT
 
 # Having one of these must not tell the two rows of a pair apart.
 _IF_BOTH_HAVE = ("published_at", "author", "social", "images")
 _CANDIDATES = f"""
-    SELECT id, number, coalesce(language, 'und'), split, label, topic, length, day
+    SELECT id, number, coalesce(language, 'und'), split, label, topic, length, day, kind, source, has
     FROM balance JOIN items ON number = item WHERE {RELEASED}
 """
 
 
 class Balance(Step):
     name = "balance"
-    needs = ("clean", "label", "split")
+    needs = ("clean", "images", "label", "split")
     uses = ("enrich",)
 
     def depends_on(self) -> object:
@@ -35,14 +35,18 @@ class Balance(Step):
         for numbers in runner.batches(self.name, changed, 5000):
             released = corpus.store.select(f"number IN {EACH} AND {RELEASED}", each(numbers))
             items = corpus.store.items(released, self.reads - {"label", "split"})
-            keys = [(i.number, i.topic, len(i.statement or ""), day_of(i.published_at)) for i in items]
+            keys = [(i.number, i.topic, len(i.statement or ""), day_of(i.published_at), _has(i)) for i in items]
             with db.transaction():
                 db.execute(f"DELETE FROM balance WHERE item IN {EACH}", each(numbers))
-                db.execute_many("INSERT INTO balance (item, topic, length, day) VALUES (?, ?, ?, ?)", keys)
+                db.execute_many("INSERT INTO balance (item, topic, length, day, has) VALUES (?, ?, ?, ?, ?)", keys)
         matched = {one.number for pair in matched_pairs(candidates(corpus), self.settings.balance) for one in pair}
         flipped = matched.symmetric_difference(db.column("SELECT item FROM balance WHERE matched"))
         db.execute(f"UPDATE balance SET matched = NOT matched WHERE item IN {EACH}", each(flipped))
         return StepReport(self.name, len(changed))
+
+
+def _has(item: Item) -> int:
+    return sum(1 << bit for bit, name in enumerate(_IF_BOTH_HAVE) if getattr(item, name))
 
 
 def day_of(time: str | None) -> int | None:
@@ -59,28 +63,26 @@ def matched_by_language(corpus: Corpus) -> dict[str, int]:
     return dict(corpus.db.execute(sql))
 
 
-def balanced_rows(pair: Pair, rows: tuple[Row, Row], seed: int) -> Iterator[Row]:
-    """Each row is cut down to its statement, and to what its partner has too."""
-    alike: Row = {"title": None, "places": [], **FROM_TEXT}
-    for name in _IF_BOTH_HAVE:
-        if not all(row[name] for row in rows):
-            alike[name] = [] if name == "images" else None
-    if rows[0]["kind"] != rows[1]["kind"]:
-        alike["kind"] = "statement"
-    for candidate, row in zip(pair, rows, strict=True):
-        row = row | alike
-        if candidate.copy:
-            id_ = item_id(row["id"], "word_swap", str(candidate.copy))
-            row |= {"id": id_, "variant_of": row["id"], "augmentation": "word_swap", "seed": seed + candidate.copy}
-        yield with_statement(row, row["statement"])
+def balanced_row(row: Row, copy: int, partner: Candidate, seed: int, both_whole: bool) -> Row:
+    """A row cut down to its statement, and to what its partner is released with too."""
+    row = {**row, **FROM_TEXT, "title": None, "places": []}
+    for bit, name in enumerate(_IF_BOTH_HAVE):
+        if not (partner.has >> bit & 1 and (both_whole or name == "published_at")):
+            row[name] = [] if name == "images" else None
+    if row["kind"] != partner.kind:
+        row["kind"] = "statement"
+    if copy:
+        id_ = item_id(row["id"], "word_swap", str(copy))
+        row |= {"id": id_, "variant_of": row["id"], "augmentation": "word_swap", "seed": seed + copy}
+    return row | statement_fields(row, row["statement"])
 
 
-def with_statement(row: Row, statement: str | None) -> Row:
-    """A balanced row with its text. In a copy two neighbouring words change places, so no word is lost or added."""
-    tokens = (statement or "").split(" ")
-    places = [at for at in range(len(tokens) - 1) if not any(map(str.isdigit, tokens[at] + tokens[at + 1]))]
-    if row["variant_of"] and places:
-        Random(row["variant_of"]).shuffle(places)
-        at = places[row["seed"] % len(places)]
-        statement = " ".join([*tokens[:at], tokens[at + 1], tokens[at], *tokens[at + 2 :]])
-    return row | {"text": statement, "statement": statement}
+def statement_fields(row: Row, statement: str | None) -> Row:
+    """In a copy two neighbouring words change places, so that no word is lost or added."""
+    if statement and row["variant_of"]:
+        tokens = statement.split(" ")
+        if places := [at for at in range(len(tokens) - 1) if not any(map(str.isdigit, tokens[at] + tokens[at + 1]))]:
+            Random(row["variant_of"]).shuffle(places)
+            at = places[row["seed"] % len(places)]
+            statement = " ".join([*tokens[:at], tokens[at + 1], tokens[at], *tokens[at + 2 :]])
+    return {"text": statement, "statement": statement}

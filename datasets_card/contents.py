@@ -10,8 +10,8 @@ from corpus.personal.scrubber import Scrubber
 from corpus.rows import Row
 from corpus.runner import Runner
 from corpus.store import RELEASED
-from datasets_card.balance import balanced_rows, candidates
-from datasets_card.matching import matched_pairs
+from datasets_card.balance import balanced_row, candidates
+from datasets_card.matching import Candidate, matched_pairs
 from datasets_card.released_rows import RowMaker
 from datasets_card.rights import restricted, share_of, taken_down
 
@@ -47,13 +47,15 @@ class Contents:
         self.numbers = {number for part in self._parts.values() for number in part}
 
     def rows(self, with_variants: bool = True) -> Iterator[Placed]:
+        partners = self._partners()
         ordered = [number for _, part in sorted(self._parts.items()) for number in part]
         for batch in self._runner.batches("rows", ordered, _BATCH):
             for item, placed in self._originals(batch):
                 yield placed
+                for copy, partner in partners.pop(item.number, ()):
+                    yield self._balanced(placed, copy, partner)
                 if with_variants and self._share(item.source) == "text":
                     yield from self._variants(item, placed.row)
-        yield from self._balanced()
 
     def _originals(self, numbers: Sequence[int]) -> Iterator[tuple[Item, Placed]]:
         items = list(self._corpus.store.items(numbers))
@@ -92,15 +94,17 @@ class Contents:
                 return next((self._rows.picture(picture, donor) for picture in wanted), None)
         return None
 
-    def _balanced(self) -> Iterator[Placed]:
-        settings = self._corpus.settings
-        pairs = matched_pairs((one for one in candidates(self._corpus) if one.number in self.numbers), settings.balance)
-        counted = self.scrubber.removed.copy()
-        for batch in self._runner.batches("balanced rows", pairs, _BATCH // 2):
-            placed = {i.number: one for i, one in self._originals(sorted({c.number for pair in batch for c in pair}))}
-            for pair in batch:
-                first, second = (placed[one.number] for one in pair)
-                rows = list(balanced_rows(pair, (first.row, second.row), settings.seed))
-                wholes = balanced_rows(pair, (first.whole, second.whole), settings.seed) if self._public else rows
-                yield from (Placed("balanced", *both) for both in zip(rows, wholes, strict=True))
-        self.scrubber.removed = counted
+    def _partners(self) -> dict[int, list[tuple[int, Candidate]]]:
+        """By item, its own partner and those of its copies."""
+        released = (one for one in candidates(self._corpus) if one.number in self.numbers)
+        partners = defaultdict(list)
+        for pair in matched_pairs(released, self._corpus.settings.balance):
+            for one, other in (pair, pair[::-1]):
+                partners[one.number].append((one.copy, other))
+        return partners
+
+    def _balanced(self, placed: Placed, copy: int, partner: Candidate) -> Placed:
+        seed = self._corpus.settings.seed
+        row = balanced_row(placed.row, copy, partner, seed, both_whole=self._share(partner.source) == "text")
+        whole = balanced_row(placed.whole, copy, partner, seed, both_whole=True) if self._public else row
+        return Placed("balanced", row, whole)

@@ -22,6 +22,10 @@ class Candidate(NamedTuple):
     topic: str | None
     length: int
     day: int | None
+    kind: str = ""
+    source: str = ""
+    has: int = 0
+    """A bit for each of the fields that a pair keeps only if both rows have it."""
     copy: int = 0
     """0 for the item itself, and from 1 for its perturbed copies."""
 
@@ -30,7 +34,6 @@ Pair = tuple[Candidate, Candidate]
 
 
 def matched_pairs(candidates: Iterable[Candidate], settings: BalanceSettings) -> list[Pair]:
-    """In the order of their ids, which is as good as shuffled."""
     ordered = sorted(candidates)
     pairs = _match(ordered, settings.max_days)
     if settings.method == "oversample":
@@ -41,7 +44,6 @@ def matched_pairs(candidates: Iterable[Candidate], settings: BalanceSettings) ->
                 copies = [one._replace(copy=copy) for one in training if one.label == scarce and one.number in used]
                 left = [one for one in training if one.label != scarce and one.number not in used]
                 pairs += _match([*copies, *left], settings.max_days)
-    pairs = sorted((min(pair), max(pair)) for pair in pairs)
     return list(_equal_languages(pairs)) if settings.equal_languages else pairs
 
 
@@ -78,8 +80,8 @@ def _day(candidate: Candidate) -> int:
 
 def _equal_languages(pairs: list[Pair]) -> Iterator[Pair]:
     by_split: dict[str, dict[str, list[Pair]]] = defaultdict(lambda: defaultdict(list))
-    # Pairs of two originals are the last to go.
-    for pair in sorted(pairs, key=lambda pair: pair[0].copy + pair[1].copy):
+    # Pairs of two originals are the last to go. Ids are hashes, so otherwise the choice is random.
+    for pair in sorted(pairs, key=lambda pair: (pair[0].copy + pair[1].copy, pair[0].id)):
         by_split[pair[0].split][pair[0].language].append(pair)
     for by_language in by_split.values():
         for one_of_each in zip(*by_language.values(), strict=False):

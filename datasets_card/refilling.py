@@ -10,7 +10,7 @@ from corpus.folder import Corpus
 from corpus.releases import CARD_FILE, Manifest, data_files
 from corpus.rows import Row
 from corpus.staging import staged
-from datasets_card.balance import with_statement
+from datasets_card.balance import statement_fields
 from datasets_card.manifest import write_manifest
 from datasets_card.shards import Shards, embedded
 
@@ -49,4 +49,4 @@ def _whole(row: Row, found: Row, corpus: Corpus) -> Row:
 
 
 def _statement(row: Row, found: Row, corpus: Corpus) -> Row:
-    return with_statement(row, found["statement"]) | {"share": "statement"}
+    return row | statement_fields(row, found["statement"]) | {"share": "statement"}

@@ -41,6 +41,7 @@ _PAN = re.compile(
     r"(?<![A-Za-z0-9/=_])(?:[A-Za-z]{3}[ABCFGHJLPTabcfghjlpt][A-Za-z][0-9]{4}[A-Za-z]|[A-Z]{5}[0-9]{4}[A-Z]"
     r"|[A-Z]{5}[ -](?!19|20)[0-9]{4}[ -]?[A-Z])(?![A-Za-z0-9])"
 )
+_PAN_ENDING = re.compile("[0-9]{4}(?:[A-Za-z]|[ -][A-Z](?![A-Za-z]))")
 _FOUR_DIGITS = re.compile(r"\d(?:[^\w\n]{0,3}\d){3}")
 _LINK = re.compile(r"(?:https?://|www\.|\b[a-z]{1,20}\.(?:com|me|co|in|org|app)/)[!-~]*")
 _PHONE_IN_LINK = re.compile(r"(?:wa\.me/|phone=|t\.me/)(\+?[0-9]{10,13})\b")
@@ -76,7 +77,8 @@ def _numbers(text: str) -> Iterator[Detail]:
     """The long numbers of links are the ids of pages and posts."""
     for pattern in (_LINK, PSEUDONYM) if "/" in text or "user_" in text else ():
         text = pattern.sub(lambda found: "_" * len(found[0]), text)
-    yield from (Detail(*one.span(), "PAN") for one in _PAN.finditer(text))
+    if _PAN_ENDING.search(text):
+        yield from (Detail(*one.span(), "PAN") for one in _PAN.finditer(text))
     yield from map(Detail._make, personal_numbers(text))
 
 

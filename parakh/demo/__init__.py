@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from corpus.errors import ParakhError
 from corpus.folder import SETTINGS_FILE, SOURCES_FILE
 from corpus.runner import Progress
+from parakh.api.modeling import train
 from parakh.api.workspace import Run, Workspace
 from parakh.demo.highlights import highlights
 from parakh.demo.web import serve_demo_web
@@ -40,7 +41,8 @@ def run_demo(folder: Path, progress: Progress) -> Demo:
     remarks = [
         *highlights(list(workspace.export())),
         _load(run.release.path),
-        f"Look around with `parakh -C {folder} export` and `parakh -C {folder} show ID`.",
+        _detect(run.release.path, folder / "runs" / "linear"),
+        f"Open {workspace.report()}, or look around with `parakh -C {folder} export` and `show ID`.",
     ]
     return Demo(run, workspace.status(), remarks)
 
@@ -67,3 +69,11 @@ def _load(release: Path) -> str:
     with TemporaryDirectory() as cache:
         loaded = datasets.load_dataset(str(release), cache_dir=cache)
         return f"{call} gives {', '.join(f'{rows.num_rows} {split}' for split, rows in loaded.items())} rows."
+
+
+def _detect(release: Path, run: Path) -> str:
+    scores = train("linear", release, run).evaluate(release)
+    return (
+        f"The detector in {run} has a macro-F1 of {scores.macro_f1:.2f} on the {scores.rows} test rows, "
+        "which are too few to mean anything."
+    )

@@ -15,8 +15,8 @@ from corpus.folder import Corpus
 from corpus.item import item_id
 from parakh import ParakhError, Workspace
 from tests.support.pages import drawing, encoded, prose
-from tests.support.studio import ANNOTATORS, Person, Server, chose, free_port
-from tests.support.workspaces import parakh
+from tests.support.studio import ANNOTATORS, Person, Server, chose, free_port, team
+from tests.support.workspaces import configure, parakh
 
 A = ANNOTATORS[0]
 
@@ -36,6 +36,7 @@ def test_a_server_that_dies_in_a_push_or_a_pull_costs_nothing(workspace, monkeyp
     monkeypatch.setattr("annotation.push._QUESTIONS_AT_ONCE", 3)
     add_posts(workspace, 7)
     server = Server(workspace)
+    configure(workspace, settings=team())
 
     def crashing_during(work):
         def progress(task, done, total):

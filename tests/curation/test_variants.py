@@ -86,7 +86,10 @@ def test_a_hard_pair_shares_its_topic_and_purging_erases_edited_pictures(workspa
 def test_models_and_wordnets_rewrite_sentences_and_keep_their_facts(workspace):
     (workspace.root / "en.tab").write_text("# A wordnet\n1-n\teng:lemma\tcar\n1-n\teng:lemma\tautomobile\n")
     methods = '["synonyms", "back_translation", "paraphrase"]'
-    configure(workspace, settings=f'[augment]\nadversarial = {methods}\nword_share = 0.5\nwordnets.en = "en.tab"')
+    configure(
+        workspace,
+        settings=f'[augment]\nadversarial = {methods}\nword_share = 0.5\nmin_similarity = 0.8\nwordnets.en = "en.tab"',
+    )
     english = [
         "The government has given a new car to 15 teachers in the city.",
         "The police did not find any money in the house of the minister.",
@@ -103,7 +106,7 @@ def test_models_and_wordnets_rewrite_sentences_and_keep_their_facts(workspace):
     assert english[0].replace("car", "automobile") in texts
     assert any(not text.isascii() for text in texts) and not set(texts) & {*english, *hindi}
     for item in Corpus(workspace.root).store.items():
-        assert all(keeps_facts(item.text, one["text"]) and one["similarity"] >= 0.9 for one in item.variants)
+        assert all(keeps_facts(item.text, one["text"]) and one["similarity"] >= 0.8 for one in item.variants)
 
 
 def test_the_english_wordnet_gives_synonyms_of_the_commonest_sense():

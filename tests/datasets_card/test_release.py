@@ -132,9 +132,10 @@ def test_balance_is_one_to_one_in_each_split_and_oversampling_stays_in_training(
     configure(workspace, settings='[balance]\nmethod = "oversample"')
     over = read(workspace.release("2").path, "balanced")
     for rows in (under, over):
-        for one, other in zip(rows[::2], rows[1::2], strict=True):
-            assert one["label"] != other["label"] and one["split"] == other["split"]
-            assert 0.8 < len(one["text"]) / len(other["text"]) < 1.25
+        fake, real = (sorted((r["split"], len(r["text"])) for r in rows if r["label"] == label) for label in (0, 1))
+        assert len(fake) > 20
+        for (split, length), (other_split, other_length) in zip(fake, real, strict=True):
+            assert split == other_split and 0.8 < length / other_length < 1.25
         assert len({row["id"] for row in rows}) == len(rows)
         assert "too old" not in {row["external_id"] for row in rows}
     originals = {row["id"]: row for row in under}

@@ -141,6 +141,7 @@ def test_the_demo_shows_evidence_and_enrichment_and_says_once_that_it_cannot_tra
     command = [sys.executable, "-m", "parakh", "demo", tmp_path / "demo"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     openings = Counter(line.partition(":")[0].partition(" of ")[0] for line in lines if ":" in line)
+    assert "Personal details removed: email 1" in lines
     assert [openings[word] for word in ("translate", "Evidence", "Topics", "Picture")] == [1, 2, 1, 1]
     articles = [row for row in Workspace(tmp_path / "demo").export() if row["kind"] == "article"]
     (fake,) = (row for row in articles if row["label"] == "fake")

@@ -4,5 +4,6 @@ CREATE TABLE balance (
     topic TEXT,
     length INTEGER NOT NULL,
     day INTEGER,
+    has INTEGER NOT NULL,
     matched INTEGER NOT NULL DEFAULT 0
 );

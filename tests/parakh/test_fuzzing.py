@@ -1,0 +1,101 @@
+"""Damaged input to the parsers that are ours. Each gives a result or its documented error, and nothing else.
+
+HYPOTHESIS_EXAMPLES=20000 makes a long run of these.
+"""
+
+import json
+import os
+from contextlib import suppress
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from corpus.personal.scrubber import Scrubber
+from corpus.text import normalise, sentences
+from corpus.verdicts import read_verdict
+from crawler.extraction.page import extract_page
+from crawler.listings import read_feed_or_sitemap, read_wordpress
+from crawler.warc import RawPage
+from crawler.web.outcomes import FetchError
+from curation.amounts import amounts
+from curation.variants.attacks import ATTACKS, attack
+from parakh import ParakhError
+from tests.support import pages
+
+fuzzed = settings(
+    max_examples=int(os.environ.get("HYPOTHESIS_EXAMPLES", "150")),
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+KEYS = """
+    @type @graph claimReviewed reviewRating alternateName itemReviewed appearance url author name datePublished image
+    headline articleBody text label id id_str full_text user created_at data includes media claims claimReview
+    textualRating messages date link date_gmt account content record post uri
+""".split()  # noqa: SIM905
+PIECES = [*"0123456789 ,.-+@()[]/\n₹०९੭²", "लाख", "नहीं", "क़ि", "\u200d", "🙏", "at", "gmail", "com", "false", "www."]
+scalars = st.one_of(
+    st.sampled_from(
+        [None, True, -1, 1e300, 2**70, "", "ClaimReview", "NewsArticle", "fake", "2024-13-45", "http://[", "\ud800"]
+    ),
+    st.text(max_size=20),
+)
+documents = st.recursive(
+    scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=6)
+)
+
+
+@st.composite
+def damaged(draw, *samples):
+    content = draw(st.sampled_from(samples)).encode()
+    for _ in range(draw(st.integers(0, 4))):
+        at, length = draw(st.integers(0, len(content))), draw(st.integers(0, 12))
+        content = (
+            content[:at]
+            + draw(st.binary(max_size=4) | st.sampled_from([b'"', b"\n", b"<", b"&#0;", b"["]))
+            + content[at + length :]
+        )
+    return content
+
+
+@fuzzed
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join) | st.text())
+def test_text_rules(text):
+    text = normalise(text)
+    assert "".join("".join(sentences(text)).split()) == "".join(text.split())
+    assert read_verdict(text) == read_verdict(f" {text} ")
+    assert not amounts(text).missing_from(amounts(text))
+    assert Scrubber(b"salt", ())(text).count("\n") == text.count("\n")
+    assert all(len(attack(name, text, 0).split()) == len(text.split()) for name in ATTACKS)
+
+
+@fuzzed
+@given(documents)
+def test_structured_data_in_a_page(document):
+    page = pages.article(1, head=f'<script type="application/ld+json">{json.dumps(document)}</script>')
+    assert pages.prose("1-2", 40) in extract_page(page, "https://example.org/news/story-1").text
+
+
+@fuzzed
+@given(
+    damaged(pages.rss(("https://example.org/a", "2024-03-15")), pages.sitemap(("https://example.org/a", "2024")))
+    | documents.map(lambda one: json.dumps(one).encode())
+)
+def test_listings(content):
+    page = RawPage("https://example.org/feed", [], content)
+    for read in (lambda: read_feed_or_sitemap(page, 10_000), lambda: read_wordpress(page)):
+        with suppress(FetchError):
+            assert all(entry.url.startswith("http") for entry in read().entries)
+
+
+@fuzzed
+@given(
+    st.tuples(
+        st.just("csv"), damaged('id,text,label,date,followers\n1,"एक, दो",fake,15/03/2024,1.2K\n2,three,real,,7\n')
+    )
+    | st.tuples(st.sampled_from(["json", "jsonl"]), documents.map(lambda one: json.dumps(one).encode()))
+)
+def test_imports(workspace, tmp_path, file):
+    (path := tmp_path / f"file.{file[0]}").write_bytes(file[1])
+    with suppress(ParakhError):
+        assert workspace.import_files(path, source="fuzz", fetch_pictures=False).source == "fuzz"
