@@ -44,10 +44,10 @@ class Case(NamedTuple):
 
 SETS = {
     "constraint-hindi": Case(30, shared={"hemt": "hindi"}, attacked=True),
-    "constraint-english": Case(45, shared={"hemt": "english", "hemt-roberta": "english-roberta"}),
-    "mediaeval": Case(30),
-    "fakeddit": Case(30, {"train": 4000, "validation": 1000, "test": 2000}),
-    "weibo": Case(5, {"train": 2400, "test": 800}),
+    "constraint-english": Case(30, shared={"hemt": "english"}),
+    "mediaeval": Case(4),
+    "fakeddit": Case(4, {"train": 4000, "validation": 1000, "test": 2000}),
+    "weibo": Case(5, {"train": 2000, "test": 800}),
 }
 
 

@@ -45,7 +45,7 @@ class Candidate(Strict):
     name: str
     model: str = ""
     """By default, the one of that name."""
-    only: str | None = None
+    english: bool | None = None
     settings: Values = {}
 
 
@@ -104,10 +104,8 @@ class Auto(Combination):
                 if issubclass(model_class(candidate.model or candidate.name), Combination):
                     raise ParakhError(f"{candidate.name} cannot be a candidate: it is itself made of runs.")
             return asked
-        languages = [sample.example.language for sample in job.train]
-        fitting = [
-            one for one in listed if not one.only or languages.count(one.only) >= _MOST_OF_THE_TEXTS * len(languages)
-        ]
+        english = bool(np.mean([sample.example.language == "en" for sample in job.train]) >= _MOST_OF_THE_TEXTS)
+        fitting = [one for one in listed if one.english in (None, english)]
         return [one for one in fitting if not (self.settings.encoder and "encoder" in one.settings)]
 
     def _trial(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> Trial:

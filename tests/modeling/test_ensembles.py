@@ -107,7 +107,7 @@ def test_auto_with_no_time_still_gives_a_detector_and_says_why(tmp_path, halves)
     first, *others = detector.record.leaderboard
     assert (first.name, first.weight > 0) == ("linear", True)
     assert {one.remark for one in others} == {"no time was left"}
-    assert "hemt" in [one.name for one in others] and "roberta" not in [one.name for one in others]
+    assert "hemt" in [one.name for one in others] and "roberta-large" not in [one.name for one in others]
 
 
 @pytest.mark.parametrize(("seconds_an_epoch", "epochs"), [(1, 8), (900, 3), (2000, None)])
