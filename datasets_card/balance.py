@@ -7,12 +7,11 @@ from random import Random
 from corpus.database import EACH, each
 from corpus.folder import Corpus
 from corpus.item import Item, item_id
-from corpus.rows import Row
+from corpus.rows import FROM_TEXT, Row
 from corpus.runner import Runner
 from corpus.steps import Step, StepReport
 from corpus.store import RELEASED
 from datasets_card.matching import Candidate, matched_pairs
-from datasets_card.released_rows import FROM_TEXT
 
 # Having one of these must not tell the two rows of a pair apart.
 _IF_BOTH_HAVE = ("published_at", "author", "social", "images")

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from corpus.item import Item, Split, Variant
 from corpus.personal.scrubber import Scrubber
-from corpus.rows import Row
+from corpus.rows import Row, lent_pictures
 from corpus.runner import Runner
 from corpus.store import RELEASED
 from datasets_card.balance import balanced_row, candidates
@@ -79,7 +79,7 @@ class Contents:
             if variant["config"] != "misaligned":
                 yield Placed(variant["config"], row, row)
             elif picture := self._donated(item, variant):
-                misaligned.append(row | {"images": [picture], "aligned": False})
+                misaligned.append(row | {"images": [picture]})
         if misaligned and item.images:
             # One picture on each side, or their number would tell the two apart.
             for row in (parent | {"images": parent["images"][:1], "aligned": item.aligned is not False}, *misaligned):
@@ -87,11 +87,10 @@ class Contents:
 
     def _donated(self, item: Item, variant: Variant) -> Row | None:
         """The donor's picture, if the pair is still one that may be released."""
-        numbers = self.numbers.intersection(self._corpus.store.numbers([variant["donor"]]).values())
-        for donor in self._corpus.store.items(list(numbers), ("images", "enrich", "record", "split")):
-            if donor.split == item.split and donor.group != item.group and self._share(donor.source) == "text":
-                wanted = (picture for picture in donor.images if picture["sha256"] == variant["donor_picture"])
-                return next((self._rows.picture(picture, donor) for picture in wanted), None)
+        for donor, picture in lent_pictures(self._corpus, variant):
+            is_shared = donor.number in self.numbers and self._share(donor.source) == "text"
+            if is_shared and donor.split == item.split and donor.group != item.group:
+                return self._rows.picture(picture, donor)
         return None
 
     def _partners(self) -> dict[int, list[tuple[int, Candidate]]]:

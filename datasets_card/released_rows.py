@@ -9,16 +9,9 @@ from corpus.folder import Corpus
 from corpus.item import Item, Picture, Variant
 from corpus.personal.finder import PSEUDONYM
 from corpus.personal.scrubber import Scrubber, anonymous_address
-from corpus.rows import Row, rows
-
-FROM_TEXT: Row = {
-    **dict.fromkeys(("normalised_text", "text_en", "back_translation", "translation_status")),
-    "rationales": [],
-}
-"""What no longer holds when a row is given another text."""
+from corpus.rows import Row, rows, variant_row
 
 _TEXTS = ("title", "statement", "author", "text_en", "back_translation")
-_ORIGINAL: Row = {"variant_of": None, "augmentation": None, "seed": None, "synthetic": False, "share": "text"}
 
 
 def fingerprint(scrubbed_text: str) -> str:
@@ -33,7 +26,7 @@ class RowMaker:
 
     def original(self, item: Item) -> Row:
         scrub = self.scrub
-        row = next(rows(self._corpus, [item])) | _ORIGINAL
+        row = next(rows(self._corpus, [item])) | {"share": "text"}
         row["text"], row["rationales"] = scrub.with_spans(item.text, item.rationales)
         row["fingerprint"] = fingerprint(row["text"])
         row.update((name, scrub(row[name])) for name in _TEXTS if row[name])
@@ -52,19 +45,12 @@ class RowMaker:
         return row
 
     def variant(self, parent: Row, item: Item, variant: Variant) -> Row:
-        row: Row = (
-            parent | {name: variant.get(name) for name in ("id", "augmentation", "seed")} | {"variant_of": item.id}
-        )
+        row = variant_row(parent, variant)
         if "text" in variant:
-            texts = {"title": variant.get("title"), "text": variant["text"], "statement": variant["statement"]}
-            row |= FROM_TEXT | {name: text and self.scrub(text) for name, text in texts.items()}
+            row.update((name, self.scrub(row[name])) for name in ("title", "text", "statement") if row[name])
             row["fingerprint"] = fingerprint(row["text"])
         if "images" in variant:
             row["images"] = [self.picture(picture, item) for picture in variant["images"]]
-        if variant.get("synthetic"):
-            row |= {"synthetic": True, "label": "fake", "label_basis": "synthetic", "verdict": None, "evidence": []}
-            # Nobody published this, and nobody may be taken to have.
-            row |= dict.fromkeys(("url", "canonical_url", "external_id", "author"))
         return row
 
     def picture(self, picture: Picture, item: Item) -> Row:

@@ -64,7 +64,8 @@ def _picture_files(corpus: Corpus, items: list[Item], records: list[Findings]) -
     originals.update(digest for item in items for digest in item.fetched.values())
     sql = f"SELECT findings FROM pictures WHERE original IN {EACH}"
     upright = {orjson.loads(found).get("sha256") for found in corpus.db.column(sql, each(filter(None, originals)))}
-    edited = {picture["sha256"] for item in items for one in item.variants for picture in one.get("images", ())}
+    variants = corpus.store.layer("augment", (item.number for item in items)).values()
+    edited = {digest for stored in variants for digest in stored.findings.get("details", ())}
     return set(filter(None, originals | upright | edited))
 
 

@@ -7,6 +7,7 @@ from annotation.queues import markup
 from annotation.queues.form import Form
 from annotation.queues.queue import Queue, Selection, Task
 from corpus.item import Findings, Item, Picture, Variant
+from corpus.rows import lent_pictures
 from corpus.steps import digest
 
 _DECISIONS = {"Keep": "kept", "Reject": "rejected"}
@@ -31,10 +32,7 @@ class SpotChecks(Queue):
     def _shown(self, variant: Variant, item: Item) -> Sequence[Picture]:
         if "donor" not in variant:
             return variant.get("images", item.images)
-        donors = self.corpus.store.items(list(self.corpus.store.numbers([variant["donor"]]).values()))
-        return [
-            picture for donor in donors for picture in donor.images if picture["sha256"] == variant["donor_picture"]
-        ]
+        return [picture for _, picture in lent_pictures(self.corpus, variant)]
 
     def task(self, question: Question, item: Item, addresses: Mapping[str, str]) -> Task:
         variant = _variant(question, item)

@@ -52,7 +52,7 @@ def _probabilities(model: LanguageModel, words: list[str], script: str) -> dict[
     natives = [code for code, language in known_languages().items() if language.script == script]
     if len(natives) == 1 and natives[0] not in model.languages:
         return {natives[0]: 1.0}
-    if model.reads(script) and (found := model.probabilities([fold(word) for word in words], script)):
+    if model.reads(script) and (found := model.probabilities(fold(" ".join(words)), script)):
         return found
     return {code: 1 / len(natives) for code in natives} or {OTHER: 1.0}
 

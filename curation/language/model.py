@@ -29,9 +29,9 @@ class LanguageModel:
     def reads(self, script: str) -> bool:
         return script in self._scripts or None in self._scripts
 
-    def probabilities(self, words: list[str], script: str) -> dict[str, float]:
+    def probabilities(self, words: str, script: str) -> dict[str, float]:
         """The probability of each language, given that the words are in this script."""
-        labels, scores = self._model.predict(" ".join(words), k=-1)
+        labels, scores = self._model.predict(words, k=-1)
         found: dict[str, float] = defaultdict(float)
         for label, score in zip(labels, scores.tolist(), strict=True):
             language, its_script = self._labels[label]

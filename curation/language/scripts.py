@@ -1,7 +1,7 @@
 """The words of a text that say something about its language, sorted by script."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -17,7 +17,7 @@ _COMMON_SCRIPTS = (
 _HANDLE = regex.compile(r"(?:\bRT )?@[A-Za-z0-9_.]+|(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+")
 # Weibo closes its hashtags, and its text follows with no space.
 _HASHTAG = regex.compile(r"#\p{Han}[^#\s]*#|#[\p{L}\p{M}\p{N}_\u200c\u200d]+")
-_MOST_WORDS = 400
+_MOST_WORDS = 200
 # Indic text borrows Latin words freely, while English seldom borrows another script: a small share settles it.
 _LEAST_NATIVE_SHARE = 0.25
 
@@ -50,10 +50,15 @@ def _weight(word: str, script: str) -> float:
 def _sort_words(text: str) -> dict[str, list[str]]:
     by_script = defaultdict(list)
     for word in words(text):
-        # The highest letter, so that a Latin name with an Indic ending ("IPLच्या") is an Indic word.
-        if script := _script_of(max(filter(str.isalpha, word), default="0")):
+        if script := _script_of_word(word):
             by_script[script].append(word)
     return dict(by_script)
+
+
+@lru_cache(maxsize=100_000)
+def _script_of_word(word: str) -> str | None:
+    """By its highest letter, so that a Latin name with an Indic ending ("IPLच्या") is an Indic word."""
+    return _script_of(max(filter(str.isalpha, word), default="0"))
 
 
 @cache

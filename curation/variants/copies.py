@@ -114,9 +114,13 @@ class Copies(ItemStep[Parent]):
         return results
 
     def commit(self, corpus: Corpus, items: Sequence[Item], results: Mapping[int, Stored]) -> None:
-        for result in results.values():
-            for content in result.findings.pop("files", ()):
-                corpus.pictures.add(content)
+        before = self.stored(corpus, list(results))
+        for number, result in results.items():
+            files = {corpus.pictures.add(content) for content in result.findings.pop("files", ())}
+            # Those of earlier settings stay listed, so that `purge` finds them.
+            files.update(before[number].findings.get("details", ()) if number in before else ())
+            if files:
+                result.findings["details"] = sorted(files)
         super().commit(corpus, items, results)
 
     def _variant(self, parent: Parent, method: str) -> Variant:

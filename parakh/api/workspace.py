@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from corpus.datafiles import validated
 from corpus.errors import ParakhError
 from corpus.folder import SOURCES_FILE, Corpus
-from corpus.rows import Row, rows
+from corpus.rows import Row, rows, rows_with_variants
 from corpus.sources import Source
 from corpus.steps import StepReport
 from crawler.report import SourceReport
@@ -106,10 +106,10 @@ class Workspace(Importing, Annotating, Releasing):
         with self._reading() as corpus:
             return history(corpus, item_id)
 
-    def export(self) -> Iterator[Row]:
-        """Every item, dropped ones too, in the order in which they came."""
+    def export(self, *, variants: bool = False) -> Iterator[Row]:
+        """Every item, dropped ones too, in the order in which they came. `variants` puts its own after each."""
         with self._reading() as corpus:
-            yield from rows(corpus, corpus.store.items())
+            yield from (rows_with_variants if variants else rows)(corpus, corpus.store.items())
 
     def override(self, item_id: str, *, reason: str, **correction: str | bool | None) -> Row:
         """Correct an item: `label`, `language`, `drop`, `keep`, `duplicate_of`; or `clear` earlier corrections."""

@@ -32,9 +32,13 @@ def show(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> No
 
 
 @app.command()
-def export(context: typer.Context, _: Annotated[bool, typer.Option("--json", hidden=True)] = False) -> None:
+def export(
+    context: typer.Context,
+    variants: Annotated[bool, typer.Option("--variants", help="Each followed by its variants.")] = False,
+    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+) -> None:
     """Print every item, dropped ones too, as JSON Lines."""
-    for row in Workspace(context.obj).export():
+    for row in Workspace(context.obj).export(variants=variants):
         write_json(row)
 
 

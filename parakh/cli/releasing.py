@@ -80,6 +80,7 @@ def publish(
 
 @app.command()
 def hydrate(
+    context: typer.Context,
     dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A folder, or OWNER/NAME[@VERSION] on the Hub.")],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="By default, NAME-VERSION-hydrated.")] = None,
     allow: Annotated[list[str] | None, typer.Option(metavar="URL", help="A private site that may be fetched.")] = None,
@@ -87,8 +88,15 @@ def hydrate(
     as_json: AsJson = False,
 ) -> None:
     """Fetch the texts and pictures that a public release withholds."""
+    folder = context.obj / dataset
     with progress_display() as progress:
-        result = releasing.hydrate(dataset, out=out, allow=allow or (), delay=delay, progress=progress)
+        result = releasing.hydrate(
+            folder if folder.exists() else dataset,
+            out=out and context.obj / out,
+            allow=allow or (),
+            delay=delay,
+            progress=progress,
+        )
     report(result, as_json, _render_hydrated)
 
 

@@ -79,7 +79,11 @@ def test_a_hard_pair_shares_its_topic_and_purging_erases_edited_pictures(workspa
     variants(workspace)
     hard = [(item, one) for item in store.items() for one in item.misaligned if one["augmentation"] == "hard_picture"]
     assert len(hard) > 20 and all(store.item(one["donor"]).topic == item.topic for item, one in hard)
-    assert workspace.purge(ids[0]).pictures == 2
+    exported = [row for row in workspace.export(variants=True) if row["variant_of"] == hard[0][0].id]
+    assert [len(row["images"]) for row in exported if row["aligned"] is False] == [1, 1]
+    configure(workspace, settings=f"seed = 7\n{WITHOUT_MODELS}")
+    variants(workspace)
+    assert workspace.purge(ids[0]).pictures == 3
     assert ids[0] not in {variant.get("donor") for variant in variants(workspace)}
 
 
