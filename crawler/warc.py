@@ -38,7 +38,7 @@ def pack(page: RawPage) -> bytes:
     headers = [(name, value) for name, value in page.headers if name.lower() not in _LEFT_OUT]
     headers.append(("Content-Length", str(len(page.body))))
     status = StatusAndHeaders(f"{HTTPStatus.OK} OK", headers, protocol="HTTP/1.1")
-    return igzip.compress(_record(page.url, "response", page.body, http_headers=status))
+    return bytes(igzip.compress(_record(page.url, "response", page.body, http_headers=status)))
 
 
 def unpack(member: bytes) -> RawPage:
