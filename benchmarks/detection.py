@@ -34,13 +34,13 @@ class Case(NamedTuple):
     attacked: bool = False
 
 
+_BRIEF_WITHOUT_LINKS = {"links": "remove", "epochs": 1, "adversarial_weight": 0}
 CASES = {
     "hindi": Case("constraint-hindi", "hemt", attacked=True),
-    "hindi-xlmr": Case("constraint-hindi", "xlmr", attacked=True),
-    "hindi-no-links": Case("constraint-hindi", "hemt", {"links": "remove"}),
+    "hindi-xlmr": Case("constraint-hindi", "xlmr", {"epochs": 2}, attacked=True),
+    "hindi-no-links": Case("constraint-hindi", "hemt", _BRIEF_WITHOUT_LINKS),
     "english": Case("constraint-english", "hemt"),
-    "english-roberta": Case("constraint-english", "hemt", {"encoder": "FacebookAI/roberta-base"}),
-    "english-no-links": Case("constraint-english", "hemt", {"links": "remove"}),
+    "english-no-links": Case("constraint-english", "hemt", _BRIEF_WITHOUT_LINKS),
 }
 
 

@@ -147,6 +147,8 @@ class Laboratory:
         return replace(self._experiment("languages", lines, diagnostics, notes), matrix=matrix)
 
     def _experiment(self, kind: str, lines: list[Line], diagnostics: Diagnostics, notes: list[str]) -> Experiment:
+        if len(self.seeds) == 1:
+            notes = [*notes, "With one seed, the intervals cover the choice of stories and not the luck of training."]
         return Experiment(kind, self.dataset.name, lines, self.dataset.shortcut, diagnostics, notes)
 
     def _trials(self, name: str, recipe: Recipe) -> tuple[_Trials, _Trials, list[Row], Run]:

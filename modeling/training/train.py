@@ -40,7 +40,7 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, watcher: Watcher) -> R
     plan = runs.Plan(model=recipe.name, settings=settings, view=view, fingerprint=dataset.fingerprint())
     if not has_both_classes(view.readable(in_split(dataset.rows, "validation"))):
         dataset = _with_validation(dataset, view)
-        notes.append("A sixth of the training stories were set aside for validation, which lacked a class.")
+        notes.append("With no validation split of both classes, a sixth of the training stories served as one.")
         watcher.notify(notes[-1])
     untested = dataset.changed(lambda row: None if row.split == "test" else row)
     job = replace(job_of(dataset, view), checkpoint=folder / runs.CHECKPOINT, watcher=watcher, dataset=untested)
