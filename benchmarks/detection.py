@@ -37,7 +37,7 @@ class Case(NamedTuple):
 _BRIEF_WITHOUT_LINKS = {"links": "remove", "epochs": 1, "adversarial_weight": 0}
 CASES = {
     "hindi": Case("constraint-hindi", "hemt", attacked=True),
-    "hindi-xlmr": Case("constraint-hindi", "xlmr", {"epochs": 2}, attacked=True),
+    "hindi-xlmr": Case("constraint-hindi", "xlmr", {"epochs": 1}, attacked=True),
     "hindi-no-links": Case("constraint-hindi", "hemt", _BRIEF_WITHOUT_LINKS),
     "english": Case("constraint-english", "hemt"),
     "english-no-links": Case("constraint-english", "hemt", _BRIEF_WITHOUT_LINKS),
@@ -74,7 +74,7 @@ def report(name: str, split: str) -> None:
     result = evaluate(run, dataset if split == "test" else replace(dataset, adversarial=[]), split)
     print(f"\n{name}, {split}: {result.rows:,} rows; trained in {run.record.cpu_seconds / 60:.1f} CPU minutes")
     scores = {result.model: result.metrics, "linear": result.baseline}
-    if run.model.settings.blend:
+    if run.model.settings.blend and not CASES[name].settings:
         scores["without the blend"] = estimate(_unblended(run, dataset).outcomes(in_split(dataset.rows, split)))
     for title, metrics in scores.items():
         print(f"  {title}:", ", ".join(f"{metric} {metrics[metric]}" for metric in SHOWN))

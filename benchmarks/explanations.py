@@ -2,7 +2,7 @@
 
 python -m benchmarks.explanations [POSTS] [POSTS_FOR_LIME]
 
-LIME takes a minute or two for each post, so it is compared on the first few. Times are CPU seconds on one thread.
+LIME is slow, so it is compared on the first few. Times are CPU seconds on one thread.
 """
 
 import sys
@@ -44,7 +44,7 @@ def report(title: str, figures: Scores) -> None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    posts, for_lime = [int(size) for size in sys.argv[1:]] or [24, 5]
+    posts, for_lime = [int(size) for size in sys.argv[1:]] or [20, 4]
     hindi, dataset = trained("hindi")
     rows = Random(42).sample(in_split(dataset.rows, "test"), posts)
     by_method = {method: np.array([measured(hindi, row, method) for row in rows]) for method in ("shap", "attention")}

@@ -48,6 +48,9 @@ def diagnose(rows: Sequence[Row], outcomes: Outcomes) -> Diagnostics:
         roc, precision_recall = _thinned(false_alarms, hits), _thinned(recall, precision)
     bins = calibration_bins(probabilities)
     wrong = sorted(np.flatnonzero(fake != outcomes.called_fake), key=lambda at: -abs(probabilities[at] - fake[at]))
+    # One for each story, or the copies of a single post would fill the list.
+    _, firsts = np.unique(outcomes.groups[wrong], return_index=True)
+    wrong = [wrong[at] for at in sorted(firsts)]
     return Diagnostics(
         confusion_matrix(fake, outcomes.called_fake, labels=[True, False]).tolist(),
         roc,

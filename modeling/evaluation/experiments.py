@@ -183,7 +183,7 @@ class Laboratory:
         return train(recipe, dataset, self.folder / "-".join(words(title.lower())), self.watcher)
 
 
-_OF_A_PART = {"worse": "the part helps", "better": "the part hurts", "no clear difference": "no clear help from it"}
+_OF_A_PART = {"worse": "the part helps", "better": "the part hurts", "no clear difference": "no clear help"}
 
 
 def _line(name: str, trials: _Trials, reference: _Trials | None = None) -> Line:

@@ -157,7 +157,7 @@ def test_ablations_say_which_parts_help(tiny_hemt, tmp_path):
     )
     findings = {line.name: line.finding for line in result.lines}
     assert findings["without pictures"] == "the part helps"
-    assert findings["without the CNN"] == "no clear help from it"
+    assert findings["without the CNN"] == "no clear help"
     assert "without GraphSAGE" not in findings
     assert "GraphSAGE" in result.notes[0]
 
