@@ -25,7 +25,8 @@ from modeling.vectors import Table, VectorNetwork, two_logits
 
 _FOLDS = 5
 _COMPONENTS = (8, 32)
-_GRID = {"svc__C": [0.01, 0.1, 1, 10, 100], "svc__gamma": [0.01, 0.1, 1, 10]}
+# Of settings that tie, the first wins.
+_GRID = {"svc__C": [1, 10, 100, 0.1, 0.01], "svc__gamma": [1, 0.1, 0.01, 10]}
 _DROPOUT = 0.3
 _KERAS_RATE = 1e-3
 
@@ -63,6 +64,9 @@ class Svm(Arrays):
         # By the decisions and not their ranking, or a C too small to give a margin would do as well as any.
         search = GridSearchCV(pipeline, grid, scoring="balanced_accuracy", cv=folds, error_score="raise")
         self.take(*(best := search.fit(*table).best_estimator_)[1:])
+        # A small C gives margins too narrow for calibration to widen.
+        narrowness = min(1, np.abs(best.decision_function(table.vectors)).mean()) or 1
+        self.keep(coefficients=self.coefficients / narrowness, bias=self.bias / narrowness)
         return f"The SVM has {best[1].n_components} components, C = {best[2].C} and γ = {best[2].gamma}."
 
     def take(self, pca: Any, machine: Any) -> None:
