@@ -47,7 +47,7 @@ SETS = {
     "constraint-english": Case(30, shared={"hemt": "english"}),
     "mediaeval": Case(4),
     "fakeddit": Case(4, {"train": 4000, "validation": 1000, "test": 2000}),
-    "weibo": Case(5, {"train": 2000, "test": 800}),
+    "weibo": Case(6, {"train": 1800, "test": 700}),
 }
 
 

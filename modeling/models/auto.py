@@ -17,9 +17,9 @@ from modeling import runs
 from modeling.calibration import Calibration
 from modeling.dataset import Dataset
 from modeling.detector import Run
-from modeling.examples import FAKE, Sample
+from modeling.examples import FAKE, REAL, Sample
 from modeling.folds import sound_folds
-from modeling.model import Epoch, Job, Scores, Standing
+from modeling.model import Epoch, Job, Scores, Standing, Watcher
 from modeling.models.ensemble import (
     MEMBERS,
     Combination,
@@ -36,6 +36,7 @@ from modeling.training.train import job_of, train
 from modeling.view import choose_view
 
 _FOLDS = 5
+_FEW_STORIES = 10  # of a class
 _LEAST_GAIN = 0.005  # of the loss, for one more member to be worth its time in every prediction
 _MOST_OF_THE_TEXTS = 0.9
 _MARGIN = 1.2  # on an estimate, for loading, scoring and later stages
@@ -111,11 +112,16 @@ class Auto(Combination):
     def _trial(self, candidate: Candidate, job: Job, folder: Path, seconds: float) -> Trial:
         assert job.dataset
         deadline, chosen = monotonic() + seconds, self._recipe(candidate)
+        _, told = choose_view(job.dataset, self.settings)
 
         def progress(step: str, done: int, total: int | None) -> None:
             if monotonic() > deadline:
                 raise ParakhError("the time ran out")
             job.watcher.progress(step, done, total)
+
+        def notify(line: str) -> None:
+            if line not in told:
+                job.watcher.notify(line)
 
         if (folder / runs.RECORD).exists() or (folder / runs.CHECKPOINT).exists():
             epochs = runs.read(folder / runs.PLAN, runs.Plan).settings.get("epochs")
@@ -125,7 +131,7 @@ class Auto(Combination):
             chosen = replace(chosen, settings=chosen.settings.model_copy(update={"epochs": epochs}))
         job.watcher.notify(f"Training {candidate.name}.")
         # One at a time, since all of them would not fit in a laptop's memory.
-        self.runs = {candidate.name: train(chosen, job.dataset, folder, replace(job.watcher, progress=progress))}
+        self.runs = {candidate.name: train(chosen, job.dataset, folder, Watcher(progress, notify))}
         trial, self.runs = self.trials(job)[candidate.name], {}
         return trial
 
@@ -164,10 +170,10 @@ class Auto(Combination):
 def best_combination(log_odds: Scores, samples: Sequence[Sample], seed: int) -> tuple[Method, list[int]]:
     """Members join one by one, while that lowers the loss on stories that did not set the weights."""
     fake = np.array([sample.label == FAKE for sample in samples])
-    try:
-        folds = sound_folds(samples, _FOLDS, seed)
-    except ParakhError:
+    # A few stories cannot tell candidates apart, and a choice among them would be one by chance.
+    if min(len({sample.group for sample in samples if sample.label == label}) for label in (FAKE, REAL)) < _FEW_STORIES:
         return "vote", list(range(len(log_odds)))
+    folds = sound_folds(samples, _FOLDS, seed)
 
     def loss(method: Method, members: list[int]) -> float:
         total, rows = 0.0, log_odds[members]

@@ -89,6 +89,7 @@ def test_the_best_combination_takes_what_adds_and_leaves_noise_and_copies():
     samples = [Sample(Example(), label, str(at)) for at, label in enumerate(labels)]
     method, chosen = best_combination(np.array([chance.normal(size=1000), first, first, second]), samples, 0)
     assert (method, sorted(chosen)) == ("stack", [1, 3])
+    assert best_combination(np.array([first, first])[:, :15], samples[:15], 0) == ("vote", [0, 1])
 
 
 def test_auto_picks_on_validation_and_no_test_row_reaches_a_member(tmp_path, halves, encoders, monkeypatch):
