@@ -23,7 +23,7 @@ from modeling.model import Attention, Scores
 from modeling.predict import predict
 from modeling.spans import Span, sentence_spans, without, word_spans
 
-_DEFAULT_SAMPLES = {"shap": 300, "lime": 5000, "attention": 0}
+_DEFAULT_SAMPLES = {"shap": 200, "lime": 5000, "attention": 0}
 _SAMPLES_A_PART = 3
 _LEAST_REGION_SAMPLES = 64
 _EXAMPLES_AT_ONCE = 512

@@ -151,7 +151,7 @@ def explain(
     picture: PictureFile = None,
     columns: Columns = None,
     method: Annotated[str, typer.Option(metavar="NAME", help="shap, lime or attention.")] = "shap",
-    samples: Annotated[int | None, typer.Option(help="For each text; 300 for shap and 5000 for lime.")] = None,
+    samples: Annotated[int | None, typer.Option(help="For each text; 200 for shap and 5000 for lime.")] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="Of a dataset; by default, test.")] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="So many random rows; of a dataset, 50.")] = None,
     measure: Annotated[bool, typer.Option("--measure", help="Check fidelity, stability and overlap.")] = False,
