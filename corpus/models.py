@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
@@ -16,12 +16,14 @@ from corpus.datafiles import Strict, read_toml
 from corpus.errors import ModelUnavailableError, ParakhError
 from corpus.folder import Corpus
 from corpus.settings.models import Direction, TranslationModel
+from corpus.steps import digest
 
 Arguments = ParamSpec("Arguments")
 Loaded = TypeVar("Loaded")
 
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt", "README.md"]
 _RETRY_SECONDS = 30
+_SAMPLES = 64
 
 
 class Models(Strict):
@@ -82,6 +84,17 @@ def checkpoint_folder(checkpoint: str) -> Path:
     if not any(folder.glob("*.safetensors")):
         snapshot_download(checkpoint, revision=folder.name, allow_patterns=["*pytorch_model*.bin"])
     return folder
+
+
+def sampled_digest(files: Iterable[Path]) -> str:
+    """Tells one checkpoint's files from another's without reading gigabytes."""
+    pieces = []
+    for path in files:
+        with path.open("rb") as file:
+            for part in range(_SAMPLES):
+                file.seek(path.stat().st_size * part // _SAMPLES)
+                pieces.append(file.read(4096).hex())
+    return digest(pieces).hex()
 
 
 @contextmanager

@@ -30,7 +30,7 @@ _AROUND_AT = regex.compile(
     | (?P<EMAIL>(?i:{_LOCAL}(?:{_AT}{_LABEL}(?:{_DOT}{_LABEL})*{_DOT}[a-z]{{2,}}
             | (?:[ ]?@[ ]?|[ ]at[ ])(?:{_PROVIDERS})(?:(?:{_DOT}|[ ]\.[ ]?|\.[ ](?=com))[a-z]{{2,3}})+))
         | (?<!{_NATIVE}){_NATIVE}{{1,64}}+@{_NATIVE}{{1,63}}+(?:\.{_NATIVE}{{2,63}}+)+)
-    | (?P<UPI>{_LOCAL}@(?:[a-z]{{2,20}}|[A-Z]{{2,20}})(?![A-Za-z0-9_]))
+    | (?P<UPI>(?!.@){_LOCAL}@(?:[a-z]{{2,20}}|[A-Z]{{2,20}})(?![A-Za-z0-9_]))
     | (?P<ACCOUNT>(?<=[@＠])(?![0-9]+(?:[ap]m|[AP]M|k|rs)?(?![A-Za-z0-9_]))[A-Za-z0-9_]{{2,30}}(?:\.[a-z0-9_]+)*)
     | (?P<ACCOUNT>(?<=(?<![\p{{L}}\p{{M}}])@)\p{{L}}[\p{{L}}\p{{M}}\p{{N}}_]{{1,29}})
     """.replace(" ?", "[ ]?").replace(" dot ", "[ ]dot[ ]"),

@@ -65,7 +65,10 @@ def _is_ordinary(written: str, groups: list[str]) -> bool:
     if len(groups) == 1:
         return written.endswith("000000")
     is_decimal = _DECIMAL.fullmatch(written) and tuple(map(len, groups)) != (5, 5)
-    is_list = all(_YEAR.fullmatch(group) for group in groups) or all(group.endswith("00") for group in groups)
+    is_range = len(groups) == 2 and " " not in written and groups[1].endswith("000") and groups[0] < groups[1]
+    is_list = (
+        is_range or all(_YEAR.fullmatch(group) for group in groups) or all(group.endswith("00") for group in groups)
+    )
     # "6-4 7-5 6-3" is a score, and "9 800 000 000" an amount. A number spelt digit by digit has one kind of gap.
     has_lone_digit = any(len(group) == 1 for group in groups[groups[0] == "0" :])
     spelt = all(len(group) == 1 for group in groups) and len(set(written[1::2])) == 1

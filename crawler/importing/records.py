@@ -21,7 +21,7 @@ _VERBATIM = {
     "text_en": "given_text_en",
     "back_translation": "given_back_translation",
 }
-_SOCIAL: dict[str, Callable[[str], object]] = {
+SOCIAL_READERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("account", "shared_from", "shared_post"), cells.code),
     **dict.fromkeys(("followers", "friends", "posts", "account_age_days", "shares", "likes", "replies"), cells.count),
     "verified": cells.flag,
@@ -49,7 +49,7 @@ class RowReader:
         self._other_texts = list(self._layout.columns.get("other_text", ()))
         if "title" in columns and "rating" not in columns:  # a fact-checker's headline is no claim
             self._other_texts.append(columns["title"])
-        self._social = [(field, name) for field, name in columns.items() if field in _SOCIAL]
+        self._social = [(field, name) for field, name in columns.items() if field in SOCIAL_READERS]
         self._readers = [(_READERS[field], name) for field, name in columns.items() if field in _READERS]
 
     def external_id(self, row: Row) -> str:
@@ -146,7 +146,7 @@ class RowReader:
         for field, name in self._social:
             try:
                 if found := cells.value(row.get(name)):
-                    social[field] = _SOCIAL[field](found)
+                    social[field] = SOCIAL_READERS[field](found)
             except ValueError:
                 self._job.report.warn(
                     field, line, f"'{str(row[name])[:40]}' in '{name}' cannot be read, and is left out"

@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from corpus.models import cache_folder, checkpoint_folder
+from corpus.models import cache_folder, checkpoint_folder, sampled_digest
 from corpus.steps import digest
 
 _FORMAT = 1
@@ -41,16 +41,7 @@ def identity(checkpoint: str) -> str:
     if not folder.is_absolute():
         return digest(_FORMAT, checkpoint).hex()
     files = sorted(path for path in folder.glob("*") if path.is_file())
-    return digest(_FORMAT, [(path.name, _sample(path)) for path in files]).hex()
-
-
-def _sample(path: Path) -> str:
-    with path.open("rb") as file:
-        pieces = []
-        for part in range(16):
-            file.seek(path.stat().st_size * part // 16)
-            pieces.append(file.read(4096).hex())
-    return digest(pieces).hex()
+    return digest(_FORMAT, sampled_digest(files)).hex()
 
 
 def placement(workers: int | None) -> dict[str, Any]:

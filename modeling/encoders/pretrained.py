@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,11 +9,8 @@ from torch import nn
 
 from corpus import models
 from corpus.errors import ModelUnavailableError
-from corpus.steps import digest
 from modeling.encoders.cache import FeatureCache
 from modeling.settings import NetworkSettings
-
-_SAMPLES = 64
 
 
 @contextmanager
@@ -47,7 +43,10 @@ class Pretrained(nn.Module):
             transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
             self.checkpoint, self.folder = checkpoint, models.checkpoint_folder(checkpoint)
             self.model = self._read(getattr(transformers, loader))
-        self.identity = _identity(self.folder)
+        # Known by its weights and not its name, since a folder may be moved or trained further.
+        self.identity = models.sampled_digest(
+            sorted(self.folder.glob("*.safetensors")) or sorted(self.folder.glob("*.bin"))
+        )
         self.dtype = torch.bfloat16 if uses_bf16(settings) else torch.float32
         self.cache: FeatureCache | None = None
 
@@ -64,14 +63,3 @@ class Pretrained(nn.Module):
         for module in part.modules():
             if isinstance(module, nn.Linear | nn.Conv2d):
                 module.to(self.dtype)
-
-
-def _identity(folder: Path) -> str:
-    """Known by its weights and not its name, since a folder may be moved or trained further."""
-    pieces = []
-    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin")):
-        with path.open("rb") as file:
-            for part in range(_SAMPLES):
-                file.seek(path.stat().st_size * part // _SAMPLES)
-                pieces.append(file.read(4096).hex())
-    return digest(pieces).hex()

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from corpus.errors import ParakhError
 from crawler.importing.report import FileReport, ImportReport
-from parakh.cli.output import AsJson, counted, opened, report, say, table
+from parakh.cli.output import AsJson, counted, opened, pairs, report, say, table
 
 app = typer.Typer()
 _FORMATS = (
@@ -49,8 +48,8 @@ def import_(
             source=source,
             text=text,
             label=label,
-            columns=_pairs("--column", column or []),
-            labels=_pairs("--labels", [pair for pairs in labels or [] for pair in pairs.split(",")]),
+            columns=pairs("--column", column or []),
+            labels=pairs("--labels", [pair for some in labels or [] for pair in some.split(",")]),
             label_all=label_all,
             kind=kind,
             format=format_,
@@ -63,13 +62,6 @@ def import_(
             dry_run=dry_run,
         )
     report(result, as_json, _render)
-
-
-def _pairs(flag: str, pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if "=" not in pair:
-            raise ParakhError(f"{flag} takes NAME=VALUE, not '{pair}'.")
-    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
 def _render(result: ImportReport) -> None:

@@ -11,8 +11,7 @@ import typer
 from corpus.errors import ParakhError
 from parakh.api import modeling
 from parakh.api.modeling import ExperimentKind
-from parakh.cli.importing import _pairs as pairs
-from parakh.cli.output import AsJson, plain, progress_display, report, say, table, write_json
+from parakh.cli.output import AsJson, pairs, plain, progress_display, report, say, table, write_json
 
 if TYPE_CHECKING:
     from modeling.evaluation.evaluate import Evaluation

@@ -11,6 +11,7 @@ import orjson
 import typer
 from pydantic import BaseModel
 
+from corpus.errors import ParakhError
 from corpus.runner import Progress
 from parakh.api.workspace import Workspace
 
@@ -36,6 +37,13 @@ def complain(message: str) -> None:
 
 def listed(option: str) -> list[str]:
     return option.replace(",", " ").split()
+
+
+def pairs(flag: str, given: list[str]) -> dict[str, str]:
+    for pair in given:
+        if "=" not in pair:
+            raise ParakhError(f"{flag} takes NAME=VALUE, not '{pair}'.")
+    return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in given)}
 
 
 def counted(counts: Mapping[str, int]) -> str:

@@ -14,7 +14,7 @@ from crawler.importing import cells
 from crawler.importing.files import File, suffix_of
 from crawler.importing.layouts import PLAIN, layouts, require_fields
 from crawler.importing.pictures import PictureFinder, references
-from crawler.importing.records import _SOCIAL as SOCIAL_READERS
+from crawler.importing.records import SOCIAL_READERS
 from crawler.importing.tables import read_table
 from curation.clean import statement
 from curation.language.identify import identify
