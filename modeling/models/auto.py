@@ -151,7 +151,9 @@ class Auto(Combination):
         if not isinstance(settings := chosen.settings, NetworkSettings):
             return None
         job = job_of(dataset, choose_view(dataset, settings)[0])
-        epoch, extra = model_class(chosen.name).build(settings, self.profile).timings(job)
+        # Other batches than training will time itself on, which would then be cached and seem too quick.
+        other = settings.model_copy(update={"seed": settings.seed ^ 1})
+        epoch, extra = model_class(chosen.name).build(other, self.profile).timings(job)
         fitting = min(settings.epochs, (seconds / _MARGIN - extra) / max(epoch, 1e-3))
         if fitting < min(2, settings.epochs):
             needed = _MARGIN * (extra + min(2, settings.epochs) * epoch)
