@@ -59,6 +59,8 @@ class Vocabulary(Strict):
     """Words with which a text reports a claim, and does not make it."""
     currencies: WordList = []
     """Beside one of these, a long number is an amount and no personal detail."""
+    contacts: WordList = []
+    """After one of these, it is a personal detail all the same."""
     case_endings: WordList = []
     """What may be joined to the name of a place."""
     topics: dict[str, WordList] = {}

@@ -34,6 +34,8 @@ def rows(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
         if not item.licence and item.source in corpus.sources:
             row["licence"] = corpus.sources[item.source].licence
         row["images"] = [{**image, "findings": item.picture_findings.get(image["sha256"])} for image in item.images]
+        if not item.translation_status:
+            row |= {"text_en": item.given_text_en, "back_translation": item.given_back_translation}
         row["translation_status"] = item.translation_status or ("not_needed" if item.language == "en" else "pending")
         yield row
 

@@ -57,7 +57,7 @@ def write_card(
 def _hub_metadata(manifest: Manifest, files: Files, census: Census, licence: str) -> dict[str, Any]:
     return {
         "pretty_name": f"{manifest.name} {manifest.version}",
-        "language": sorted(language for language, *_ in census.labels_by("language") if language != "unknown"),
+        "language": sorted(language for language, *_ in census.labels_by("language") if len(language) <= 3),
         "license": licence,
         "size_categories": [_SIZES[max(len(str(census.shares.total())) - 3, 0)]],
         "task_categories": ["text-classification"],

@@ -17,7 +17,7 @@ _SCORES = ("round_trip", "chrf")
 
 class Census:
     def __init__(self) -> None:
-        self._counts: Counter[tuple[str | None, ...]] = Counter()
+        self._counts: Counter[tuple[str, ...]] = Counter()
         self.licences: dict[str, set[str]] = defaultdict(set)
         """By source."""
         self.shares: Counter[str] = Counter()
@@ -28,7 +28,8 @@ class Census:
         self._scores: dict[tuple[str, str], list[float]] = defaultdict(list)
 
     def add(self, released: Row, whole: Row) -> None:
-        self._counts[whole["label"], *(whole[name] for name in DIMENSIONS)] += 1
+        unknown = "unknown" if released["share"] == "text" else "not shared"
+        self._counts[released["label"], *(released[name] or unknown for name in DIMENSIONS)] += 1
         self.licences[whole["source"]].add(whole["licence"] or "not stated")
         self.shares[released["share"]] += 1
         if whole["translation_status"] != "not_needed":
@@ -42,9 +43,9 @@ class Census:
     def labels_by(self, dimension: str) -> list[tuple[str, int, int]]:
         """Each value with its fake and real rows, the largest first."""
         place = list(DIMENSIONS).index(dimension) + 1
-        by_value: dict[str, Counter[str | None]] = defaultdict(Counter)
+        by_value: dict[str, Counter[str]] = defaultdict(Counter)
         for key, count in self._counts.items():
-            by_value[key[place] or "unknown"][key[0]] += count
+            by_value[key[place]][key[0]] += count
         rows = [(value, labels["fake"], labels["real"]) for value, labels in by_value.items()]
         return sorted(rows, key=lambda row: (-row[1] - row[2], row[0]))
 

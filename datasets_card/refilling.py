@@ -44,7 +44,9 @@ def refill(folder: Path, out: Path, manifest: Manifest, corpus: Corpus, fetched:
 
 
 def _whole(row: Row, found: Row, corpus: Corpus) -> Row:
-    texts = {name: found[name] for name in ("title", "text", "statement", "author")}
+    texts = {name: found[name] for name in ("title", "text", "author")} | {
+        "statement": row["statement"] or found["statement"]
+    }
     return row | texts | embedded(found["images"], corpus) | {"share": "text"}
 
 

@@ -95,7 +95,7 @@ def write_release(runner: Runner, version: str, public: bool, provenance: Proven
         with_statement=shares["text"] + shares["statement"],
         taken_down=contents.taken_down,
         unshared=contents.unshared,
-        personal_details=dict(contents.scrubber.removed),
+        personal_details=dict(+contents.scrubber.removed),
         audit=manifest.audit,
     )
 

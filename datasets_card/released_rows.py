@@ -8,15 +8,17 @@ from hashlib import blake2b
 from corpus.folder import Corpus
 from corpus.item import Item, Picture, Variant
 from corpus.personal.finder import PSEUDONYM
-from corpus.personal.scrubber import Scrubber, anonymous_address
+from corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
 from corpus.rows import Row, rows, variant_row
 
-_TEXTS = ("title", "statement", "author", "text_en", "back_translation")
+_TEXTS = ("title", "statement", "author", "licence", "topic", "text_en", "back_translation")
 
 
 def fingerprint(scrubbed_text: str) -> str:
     """Lets `hydrate` tell whether a text has changed. Of the scrubbed text, or a phone number could be guessed."""
-    return blake2b(PSEUDONYM.sub("", scrubbed_text).encode(errors="replace"), digest_size=8).hexdigest()
+    return blake2b(
+        PSEUDONYM.sub("", scrubbed_text).replace("\n", " ").encode(errors="replace"), digest_size=8
+    ).hexdigest()
 
 
 class RowMaker:
@@ -30,6 +32,8 @@ class RowMaker:
         row["text"], row["rationales"] = scrub.with_spans(item.text, item.rationales)
         row["fingerprint"] = fingerprint(row["text"])
         row.update((name, scrub(row[name])) for name in _TEXTS if row[name])
+        row.update((name, safe_address(row[name])) for name in ("url", "canonical_url") if row[name])
+        row["external_id"] = item.external_id and scrub.identifier(item.external_id)
         row["images"] = [self.picture(picture, item) for picture in item.images]
         row["evidence"] = [{**found, "claim": scrub(found["claim"])} for found in item.evidence]
         if item.social:
@@ -56,4 +60,5 @@ class RowMaker:
     def picture(self, picture: Picture, item: Item) -> Row:
         findings = item.picture_findings.get(picture["sha256"])
         texts = {"caption": picture["caption"], "text": findings and findings["text"]}
-        return {**picture, **{name: self.scrub(text) if text else None for name, text in texts.items()}}
+        url = picture["url"] and safe_address(picture["url"])
+        return {**picture, "url": url, **{name: self.scrub(text) if text else None for name, text in texts.items()}}

@@ -17,6 +17,7 @@ from corpus.releases import Manifest, data_files, read_manifest
 from corpus.rows import Row
 from corpus.runner import Progress, Runner
 from corpus.sources import web_address
+from corpus.text import fold, words
 from corpus.verdicts import read_verdict
 from crawler.pictures import crawl_pictures
 from crawler.refetching import refetch
@@ -27,6 +28,7 @@ from datasets_card.released_rows import RowMaker
 from parakh.pipeline import curate
 
 _SOURCE_KINDS = {"claim": "factcheck", "post": "social"}
+_LEAST_OF_THE_STATEMENT = 0.7
 _READ = ["id", "kind", "url", "share", "statement", "verdict", "fingerprint"]
 
 
@@ -37,7 +39,7 @@ class Hydrated:
     """Rows that had their text already."""
     unchanged: int = 0
     changed: list[str] = field(default_factory=list)
-    """The ids of rows that were filled, though their text or verdict is no longer the released one."""
+    """The ids of rows whose text or verdict is no longer the released one."""
     vanished: dict[str, str] = field(default_factory=dict)
     """Why each row that still has no text could not be filled."""
 
@@ -132,12 +134,20 @@ def _matches(corpus: Corpus, maker: RowMaker, wanted: list[Row], result: Hydrate
         if not (same or reworded):
             result.vanished[row["id"]] = _why_not(corpus, row)
             continue
-        _, item = (same or reworded)[0]
+        fetched, item = (same or reworded)[0]
         if same and (row["kind"] != "claim" or read_verdict(item.rating or "") in (row["verdict"], None)):
             result.unchanged += 1
         else:
             result.changed.append(row["id"])
-        yield row["id"], item.id
+        if same or _still_tells(row["statement"], fetched):
+            yield row["id"], item.id
+
+
+def _still_tells(statement: str | None, fetched: Row) -> bool:
+    """A login page or a notice of removal must not get the story's label."""
+    released = set(words(fold(statement or "")))
+    found = released.intersection(words(fold(f"{fetched['title'] or ''} {fetched['text']}")))
+    return len(found) > _LEAST_OF_THE_STATEMENT * len(released)
 
 
 def _offered(corpus: Corpus, row: Row) -> list[Item]:

@@ -11,7 +11,8 @@ import regex
 
 from corpus.languages import known_languages
 
-_GAP = r"(?:[ \u00a0]?[-\u2010-\u2015][ \u00a0]?|[ \u00a0.]|\)[ -]?| ?\()"
+# With the marks that make a digit an emoji, and those that make it bold in a chat.
+_GAP = r"(?:[ \u00a0]?[-\u2010-\u2015][ \u00a0]?|[ \u00a0.\n]|\)[ -]?| ?\(|\ufe0f?\u20e3 ?|\* ?\*?| \*)"
 _RUN = re.compile(rf"[0-9](?:{_GAP}?[0-9]){{7,}}")
 _GROUP = re.compile("[0-9]+")
 _MOST_GROUPS = 13
@@ -32,9 +33,9 @@ def personal_numbers(text: str) -> Iterator[tuple[int, int, str]]:
         while first < len(groups):
             for last in reversed(range(first, min(first + _MOST_GROUPS, len(groups)))):
                 start, end = groups[first][0], groups[last][1]
-                before = text[max(start - 12, 0) : start]
+                before = text[max(start - 24, 0) : start]
                 kind = _kind(text[start:end], international=before.rstrip(" (").endswith("+"))
-                if kind and not _is_amount(before, text[end : end + 16]):
+                if kind and not (first == last and _is_amount(before, text[end : end + 16])):
                     yield start - len(before) + len(_without_opening(before, text[start:end])), end, kind
                     first = last
                     break
@@ -56,8 +57,8 @@ def _kind(written: str, international: bool) -> str | None:
         return "PHONE"
     if shape in ((3, 3, 4), (5, 5)) or (digits.startswith("00") and shape[0] <= 4 and len(digits) <= 15):
         return "PHONE"
-    if len(shape) == 1 and 11 <= len(digits) <= 19:
-        return "AADHAAR" if len(digits) == 12 else "NUMBER"  # such as a bank account's
+    if (len(shape) == 1 or shape[:2] == (4, 4)) and 11 <= len(digits) <= 19:
+        return "AADHAAR" if shape == (12,) else "NUMBER"  # such as a bank account's
     return None
 
 
@@ -67,29 +68,38 @@ def _is_ordinary(written: str, groups: list[str]) -> bool:
     is_decimal = _DECIMAL.fullmatch(written) and tuple(map(len, groups)) != (5, 5)
     is_range = len(groups) == 2 and " " not in written and groups[1].endswith("000") and groups[0] < groups[1]
     is_list = (
-        is_range or all(_YEAR.fullmatch(group) for group in groups) or all(group.endswith("00") for group in groups)
+        is_range or all(_YEAR.fullmatch(group) for group in groups[:2]) or all(group.endswith("00") for group in groups)
     )
     # "6-4 7-5 6-3" is a score, and "9 800 000 000" an amount. A number spelt digit by digit has one kind of gap.
     has_lone_digit = any(len(group) == 1 for group in groups[groups[0] == "0" :])
-    spelt = all(len(group) == 1 for group in groups) and len(set(written[1::2])) == 1
+    spelt = all(len(group) == 1 for group in groups) and len(set(_GROUP.split(written)[1:-1])) == 1
     return bool(is_decimal or is_list or _DATE.match(written) or (has_lone_digit and not spelt))
 
 
 def _is_amount(before: str, after: str) -> bool:
     leading, trailing = _money()
-    return bool(leading.search(before) or trailing.match(after))
+    return bool(leading.search(before) or (trailing.match(after) and not _contact().search(before)))
 
 
 @cache
 def _money() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    listed = {word for language in known_languages().values() for word in language.vocabulary.currencies}
-    names = "|".join(regex.escape(word).replace(r"\*", r"[\p{L}\p{M}]*") for word in sorted(listed))
-    currency = rf"(?:\p{{Sc}}|(?<![\p{{L}}\p{{M}}])(?:{names})(?![\p{{L}}\p{{M}}]))\.?"
+    currency = rf"(?:\p{{Sc}}|{_any_word('currencies')})\.?"
     # In "Rs 500 9876543210" and "9876543210 Rs 500" the currency belongs to the other figure.
     leading = rf"(?<![0-9/-] ?){currency} ?$|(?<![0-9])[0-9]\.$"
     return regex.compile(leading, regex.IGNORECASE), regex.compile(
         rf" ?(?>{currency})(?! ?[0-9])|/-|%", regex.IGNORECASE
     )
+
+
+@cache
+def _contact() -> regex.Pattern[str]:
+    return regex.compile(_any_word("contacts"), regex.IGNORECASE)
+
+
+def _any_word(list_name: str) -> str:
+    listed = {word for language in known_languages().values() for word in getattr(language.vocabulary, list_name)}
+    names = "|".join(regex.escape(word).replace(r"\*", r"[\p{L}\p{M}]*") for word in sorted(listed))
+    return rf"(?<![\p{{L}}\p{{M}}])(?:{names})(?![\p{{L}}\p{{M}}])"
 
 
 def _without_opening(before: str, written: str) -> str:

@@ -12,6 +12,7 @@ from corpus.item import Span
 from corpus.personal.finder import PSEUDONYM, details
 from corpus.text import fold
 
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
 # These two sites serve a post by its number alone.
 _X_POST = re.compile(r"^(https?://(?:[a-z]+\.)?(?:twitter|x)\.com)/\w+/status(?:es)?/([0-9]+).*")
 _MASTODON_POST = re.compile(r"^(https?://[^/]+)/(?:@[^/]+|users/[^/]+/statuses)/([0-9]+)/?$")
@@ -22,16 +23,16 @@ class Scrubber:
         self._salt = salt
         self._public = frozenset(map(_account, public_handles))
         self.removed: Counter[str] = Counter()
-        """By kind."""
+        """By kind. Only of whole texts, since a statement or a variant repeats its text's."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
         return cls(corpus.db.value("SELECT salt FROM workspace"), corpus.settings.release.public_handles)
 
     def __call__(self, text: str) -> str:
-        return self.with_spans(text, ())[0]
+        return self.with_spans(text, (), counted=False)[0]
 
-    def with_spans(self, text: str, spans: Sequence[Span]) -> tuple[str, list[Span]]:
+    def with_spans(self, text: str, spans: Sequence[Span], counted: bool = True) -> tuple[str, list[Span]]:
         """The spans mark the same words as before. One that touches a detail covers all of its replacement."""
         pieces: list[str] = []
         moves: list[tuple[int, int, int, int]] = []
@@ -39,7 +40,7 @@ class Scrubber:
         for start, end, kind in details(text):
             replacement = self._handle(text[start:end]) if kind == "ACCOUNT" else f"[{kind}]"
             if replacement != text[start:end]:
-                self.removed[kind.lower()] += 1
+                self.removed[kind.lower()] += counted
                 pieces += text[done:start], replacement
                 length += start - done
                 moves.append((start, end, length, length := length + len(replacement)))
@@ -62,6 +63,11 @@ class Scrubber:
         ]
         return "".join(pieces) + text[done:], remapped
 
+    def identifier(self, given: str) -> str:
+        """An imported id, unless it is somebody's address or phone number. Other long numbers are posts' ids."""
+        is_personal = any(one.kind in ("EMAIL", "UPI", "PHONE", "PAN") for one in details(given))
+        return f"id_{self._hash(given)}" if is_personal else given
+
     def account(self, name: str) -> str:
         """The same as a mention of the account gets in a text."""
         return f"user_{self._hash(_account(name))}"
@@ -79,6 +85,14 @@ class Scrubber:
 def anonymous_address(url: str) -> str:
     """A post's address without its account's name, where the site has such a form."""
     return _MASTODON_POST.sub(r"\1/web/statuses/\2", _X_POST.sub(r"\1/i/status/\2", url))
+
+
+def safe_address(url: str) -> str:
+    """Without credentials or personal parameters. The rest must stay, for it is how the item is found again."""
+    page, mark, query = _CREDENTIALS.sub("", url, 1).partition("?")
+    # Read as part of a link, a bare long number is a page's id.
+    kept = (pair for pair in query.split("&") if not (pair and details(f"www./?{pair}")))
+    return page + mark + "&".join(kept)
 
 
 def _account(name: str) -> str:

@@ -108,8 +108,8 @@ def render_release(written: Release) -> None:
     if written.public:
         say(
             f"{written.with_statement:,} of them can be trained on as they stand: {written.with_text:,} on their text, "
-            f"and the others on `statement`. {written.rows - written.with_statement:,} have only links, and need "
-            "`parakh hydrate`."
+            f"and the others on `statement`. {written.rows - written.with_statement:,} have no text: "
+            "`parakh hydrate` fetches those that have a `url`."
         )
     if left_out := +Counter({"taken down": written.taken_down, "not to be shared": written.unshared}):
         say(f"Left out: {counted(left_out)}")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from benchmarks import privacy
 from corpus.personal.finder import PSEUDONYM, without_details
-from corpus.personal.scrubber import Scrubber, anonymous_address
+from corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
 
 scrub = Scrubber(b"salt", ["@WHO"])
 
@@ -21,6 +21,12 @@ scrub = Scrubber(b"salt", ["@WHO"])
         ("PAN ABCPE1234F, a/c 00112233445566778", "PAN [PAN], a/c [NUMBER]"),
         ("pay 9876543210@ybl or ram.k@okaxis.", "pay [UPI] or [UPI]."),
         ("a.b@example.orgపై, a [at] example [dot] org, राम@डाक.भारत", "[EMAIL]పై, [EMAIL], [EMAIL]"),
+        ("9876543242 Lakhimpur, इस नंबर पर 9876543233 रुपये भेजें", "[PHONE] Lakhimpur, इस नंबर पर [PHONE] रुपये भेजें"),
+        ("98765 43245 रुपये, *98765* *43240*, 98765\n43246", "[PHONE] रुपये, *[PHONE]*, [PHONE]"),
+        ("\ufe0f\u20e3".join("9876543239"), "[PHONE]"),
+        ("खाता 3012 3456 789, GST 27ABCPE1239F1Z5", "खाता [NUMBER], GST [PAN]"),
+        ("ramesh7@जीमेल.कॉम, ramesh11 @paytm, upi://pay?pa=ramesh14%40ybl", "[EMAIL], [UPI], upi://pay?pa=[UPI]"),
+        ("http://a.example/f?mobile=9876543250&m=r%40example.org", "http://a.example/f?mobile=[PHONE]&m=[EMAIL]"),
         ("https://wa.me/919876543210", "https://wa.me/[PHONE]"),
     ],
 )
@@ -48,6 +54,20 @@ def test_an_account_has_one_pseudonym_everywhere_and_another_under_another_salt(
     assert scrub("@ram@social.example") == f"@{scrub.account('ram@social.example')}"
     assert anonymous_address("https://x.com/ram_k/status/12?s=20") == "https://x.com/i/status/12"
     assert without_details("a @ram b").split() == ["a", "@", "b"]
+
+
+def test_addresses_and_ids_lose_only_what_is_personal():
+    assert (
+        safe_address("https://me:secret@a.example/@desk/1?id=9876543210&phone=9876543210&e=a@example.org")
+        == "https://a.example/@desk/1?id=9876543210"
+    )
+    assert [scrub.identifier(one) == one for one in ("1234567890123456789", "a@example.org", "wa_919123456781_3")] == [
+        True,
+        False,
+        False,
+    ]
+    scrubbed = scrub("facebook.com/profile.php?id=100012345678 sharechat.com/profile/ramesh25 @ ramesh_19")
+    assert PSEUDONYM.sub("X", scrubbed) == "facebook.com/profile.php?id=X sharechat.com/profile/X @ X"
 
 
 @settings(deadline=None, derandomize=True)

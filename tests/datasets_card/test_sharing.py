@@ -94,7 +94,7 @@ def test_hydrate_needs_no_workspace_and_reports_what_changed_or_vanished(workspa
     guarded = hydrate(public, out=tmp_path / "guarded", delay=0)
     assert news.hits == [] and len(guarded.vanished) == 8 and "--allow" in str(guarded.vanished)
 
-    news["/1"], news["/2"] = pages.article("rewritten"), Reply(status=410)
+    news["/1"], news["/2"] = pages.article("removed"), Reply(status=410)
     news["/robots.txt"] = Reply("User-agent: *\nDisallow: /3", type="text/plain")
     desk["/0"] = pages.factcheck("two", (claims[1], "True"), (claims[0], "False"))
     desk["/1"], desk["/2"] = pages.article("a debunk with no ClaimReview"), pages.factcheck("one", (claims[3], "True"))
@@ -106,7 +106,7 @@ def test_hydrate_needs_no_workspace_and_reports_what_changed_or_vanished(workspa
     for row in read(result.path):
         before = whole[row["id"]]
         assert (row["text"] is None, row["label"], row["split"]) == (
-            row["id"] in result.vanished,
+            row["id"] in result.vanished or row["url"] == news.url("/1"),
             before["label"],
             before["split"],
         )
