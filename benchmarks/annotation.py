@@ -19,7 +19,7 @@ from corpus.folder import Corpus
 from parakh import Workspace
 
 TEAM = [f"annotator{number}@example.org" for number in range(3)]
-LETTERS = "कखगचजटडतदनपबमयरलवसह"
+LETTERS = "కఖగచజటడతదనపబమయరలవసహ"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -30,11 +30,11 @@ def seconds(work: Callable[[], object]) -> float:
 
 def fill(root: Path, count: int) -> Workspace:
     workspace = Workspace.init(root)
-    members = "".join(f'[[annotation.team]]\nemail = "{email}"\nlanguages = ["hi"]\n' for email in TEAM)
+    members = "".join(f'[[annotation.team]]\nemail = "{email}"\nlanguages = ["te"]\n' for email in TEAM)
     (root / "parakh.toml").write_text(members)
     chance = random.Random(0)
-    vocabulary = ["ा".join(chance.choices(LETTERS, k=3)) for _ in range(20_000)]
-    rows = ({"text": " ".join(chance.choices(vocabulary, k=120)), "language": "hi"} for _ in range(count))
+    vocabulary = ["ా".join(chance.choices(LETTERS, k=3)) for _ in range(20_000)]
+    rows = ({"text": " ".join(chance.choices(vocabulary, k=120)), "language": "te"} for _ in range(count))
     (root / "posts.jsonl").write_bytes(b"\n".join(map(orjson.dumps, rows)))
     workspace.import_files(root / "posts.jsonl", source="posts")
     workspace.curate(only=["split"])
