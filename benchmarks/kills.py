@@ -76,8 +76,7 @@ def building(folder: Path, site: Site, size: int) -> Trial:
         site[f"/a/{number:04}"] = article if number % 4 else factcheck
     site["/feed"] = pages.rss(*(site.url(f"/a/{number:04}") for number in range(size)))
     workspace = Workspace.init(folder / "building")
-    # With a delay the pages come in one order, which decides which of two copies stays.
-    configure(workspace, {"feeds": [site.url("/feed")], "trusted": True, "delay": 0.001})
+    configure(workspace, {"feeds": [site.url("/feed")], "trusted": True})
     rows = ({"text": pages.prose(n % (19 * size), 30), "label": ("fake", "real")[n % 2]} for n in range(20 * size))
     (table := folder / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return Trial(workspace, [["crawl"], ["import", table, "--source", "posts"], ["curate"], ["release", "1"]])

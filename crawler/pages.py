@@ -68,11 +68,18 @@ class _SourceCrawl:
         await self._fetch_all(deque(recent), len(recent))
 
     async def _fetch_all(self, entries: deque[Entry], allowance: int) -> None:
+        # Pages are stored in the queue's order, not as they arrive: the order decides which of two copies stays.
+        latest = asyncio.Event()
+        latest.set()
+
         async def work() -> None:
-            nonlocal allowance
+            nonlocal allowance, latest
             while entries and allowance:
                 allowance -= 1
-                stored = await self._fetch(entries.popleft())
+                turn, latest = latest, (done := asyncio.Event())
+                stored = await self._fetch(entries.popleft(), turn)
+                await turn.wait()
+                done.set()
                 # The limit counts pages that were got, so one that failed makes room for another.
                 replaced = not stored and len(entries) > allowance
                 allowance += not stored
@@ -90,7 +97,7 @@ class _SourceCrawl:
         items = store.items(sorted(numbers), ("record", "extract"))
         return [fetched[item.id] for item in items if not item.reason and (item.published_at or day) >= day]
 
-    async def _fetch(self, entry: Entry) -> bool:
+    async def _fetch(self, entry: Entry, turn: asyncio.Event) -> bool:
         before = self._frontier.visit(entry.url)
         known = before.seen if before else None
         self.report.revisited += bool(known)
@@ -105,6 +112,7 @@ class _SourceCrawl:
             self._frontier.succeed(entry.url)
             return True
         member = await asyncio.to_thread(warc.pack, page)
+        await turn.wait()
         with self._corpus.db.transaction():
             self._add(
                 entry,

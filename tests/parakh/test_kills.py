@@ -104,3 +104,11 @@ def test_kills_at_random_moments_leave_what_an_undisturbed_run_does(site, tmp_pa
     assert trial.disturbed(Random(0)) == trial.expected
     assert trial.kills.total() >= 3
     assert len(trial.expected[0]) == 850
+
+
+def test_a_slow_page_does_not_change_the_order_of_items(workspace, site):
+    serve(site, workspace, 12)
+    slow = site.pages["/a/000"]
+    site["/a/000"] = lambda hit: time.sleep(0.3) or slow
+    workspace.crawl()
+    assert [row["url"] for row in workspace.export()] == [site.url(f"/a/{number:03}") for number in range(12)]
