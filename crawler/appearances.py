@@ -86,8 +86,7 @@ async def _fetch(corpus: Corpus, api: Api, url: str, claim: Item, report: Source
     frontier = Frontier(corpus.db, name, "appearance")
     try:
         arrival = await post_at(api, url)
-    except (FetchError, *MISSHAPEN) as fault:
-        error = fault if isinstance(fault, FetchError) else FetchError("unreadable", describe(fault))
+    except FetchError as error:
         frontier.fail(url, error)
         report.not_fetched[error.outcome] += 1
         return
@@ -98,6 +97,14 @@ async def _fetch(corpus: Corpus, api: Api, url: str, claim: Item, report: Source
 
 
 async def post_at(api: Api, url: str) -> Arrival:
+    """The post, or a FetchError that says why there is none."""
+    try:
+        return await _read_post(api, url)
+    except MISSHAPEN as fault:
+        raise FetchError("unreadable", describe(fault)) from None
+
+
+async def _read_post(api: Api, url: str) -> Arrival:
     if found := bluesky.POST_ADDRESS.match(url):
         return await bluesky.fetch_post(api, found[1], found[2])
     if (api.source.mastodon or api.source.kind == "social") and (

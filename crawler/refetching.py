@@ -11,7 +11,6 @@ from crawler.arrivals import admit
 from crawler.frontier import Frontier
 from crawler.listings import Entry
 from crawler.pages import crawl_pages
-from crawler.social.posts import MISSHAPEN, describe
 from crawler.web.client import Web, browse, side_by_side
 from crawler.web.outcomes import FetchError
 
@@ -30,10 +29,8 @@ def refetch(corpus: Corpus, addresses: Mapping[str, Sequence[str]], progress: Pr
             try:
                 admit(corpus, api.source.name, {item_id(api.source.name, entry.url): await post_at(api, entry.url)})
                 frontier.succeed(entry.url)
-            except (FetchError, *MISSHAPEN) as fault:
-                frontier.fail(
-                    entry.url, fault if isinstance(fault, FetchError) else FetchError("unreadable", describe(fault))
-                )
+            except FetchError as error:
+                frontier.fail(entry.url, error)
 
     async def errand(web: Web) -> None:
         await side_by_side(fetch_posts(Api(web, source, corpus.settings.crawl.max_page_mb)) for source in social)

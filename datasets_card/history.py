@@ -23,12 +23,7 @@ def earlier_releases(corpus: Corpus) -> list[tuple[Path, Manifest]]:
 def changes(earlier: Path, version: str, files: list[Path]) -> Changes | None:
     """`files` are the new release's. None if the earlier one's files are gone."""
     try:
-        before = {
-            id_: rest
-            for id_, *rest in columns(
-                [path for paths in data_files(earlier)["all"].values() for path in paths], _COMPARED
-            )
-        }
+        before = {id_: rest for id_, *rest in columns(originals(earlier), _COMPARED)}
     except ParakhError:
         return None
     added, differing = 0, [0, 0, 0]
@@ -41,6 +36,11 @@ def changes(earlier: Path, version: str, files: list[Path]) -> Changes | None:
     return Changes(
         since=version, added=added, removed=len(before), relabelled=relabelled, reworded=reworded, moved=moved
     )
+
+
+def originals(folder: Path) -> list[Path]:
+    """The files of the config `all`."""
+    return [path for paths in data_files(folder)["all"].values() for path in paths]
 
 
 def columns(files: list[Path], names: list[str]) -> Iterator[tuple[Any, ...]]:

@@ -11,8 +11,8 @@ from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from corpus.database import EACH, each
 from corpus.errors import ParakhError
 from corpus.folder import Corpus
-from corpus.releases import MANIFEST_FILE, Manifest, data_files, read_manifest
-from datasets_card.history import columns
+from corpus.releases import MANIFEST_FILE, Manifest, read_manifest
+from datasets_card.history import columns, originals
 from datasets_card.manifest import verify
 from datasets_card.release import version_folder
 from datasets_card.rights import share_of, taken_down
@@ -62,9 +62,7 @@ def _publishable(corpus: Corpus, folder: Path) -> Manifest:
     barred = set(corpus.db.column(f"SELECT id FROM items WHERE number IN {EACH}", each(taken_down(corpus))))
     barred.update(corpus.db.column("SELECT id FROM purged"))
     shares = set()
-    for id_, source, share in columns(
-        [p for paths in data_files(folder)["all"].values() for p in paths], ["id", "source", "share"]
-    ):
+    for id_, source, share in columns(originals(folder), ["id", "source", "share"]):
         if id_ in barred:
             raise ParakhError(f"{folder.name} holds {id_}, which has since been taken down or purged. {again}")
         shares.add((source, share))

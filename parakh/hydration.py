@@ -13,7 +13,7 @@ from corpus.errors import ParakhError
 from corpus.folder import SETTINGS_FILE, SOURCES_FILE, Corpus
 from corpus.item import Item, item_id
 from corpus.personal.scrubber import Scrubber
-from corpus.releases import Manifest, data_files, read_manifest
+from corpus.releases import Manifest, read_manifest
 from corpus.rows import Row
 from corpus.runner import Progress, Runner
 from corpus.sources import web_address
@@ -22,7 +22,7 @@ from corpus.verdicts import read_verdict
 from crawler.pictures import crawl_pictures
 from crawler.refetching import refetch
 from crawler.web.addresses import followable, origin
-from datasets_card.history import columns
+from datasets_card.history import columns, originals
 from datasets_card.refilling import refill
 from datasets_card.released_rows import RowMaker
 from parakh.pipeline import curate
@@ -51,9 +51,8 @@ def hydrate(folder: Path, out: Path | None, allow: Sequence[str], delay: float, 
     if out.exists():
         raise ParakhError(f"{out} already exists. Name another folder with --out.")
     result = Hydrated(out)
-    files = [path for paths in data_files(folder)["all"].values() for path in paths]
     wanted = []
-    for row in (dict(zip(_READ, values, strict=True)) for values in columns(files, _READ)):
+    for row in (dict(zip(_READ, values, strict=True)) for values in columns(originals(folder), _READ)):
         if row["share"] == "text":
             result.complete += 1
         elif followable(row["url"], ""):

@@ -11,7 +11,7 @@ import typer
 from corpus.errors import ParakhError
 from parakh.api import modeling
 from parakh.api.modeling import ExperimentKind
-from parakh.cli.output import AsJson, pairs, plain, progress_display, report, say, table, write_json
+from parakh.cli.output import AsJson, located, pairs, plain, progress_display, report, say, table, write_json
 
 if TYPE_CHECKING:
     from modeling.evaluation.evaluate import Evaluation
@@ -57,7 +57,7 @@ def train(
     with progress_display() as progress:
         detector = modeling.train(
             _model(context, model),
-            _located(context, dataset),
+            located(context, dataset),
             context.obj / out,
             **_settings(context, wishes, preset=preset, config=config, progress=progress, notify=_note, **given),
         )
@@ -78,7 +78,7 @@ def evaluate(
     """Score a detector, beside the linear baseline."""
     with progress_display() as progress:
         detector = modeling.load_detector(context.obj / run, progress=progress)
-        result = detector.evaluate(_located(context, dataset), split=split, config=config, html=_page(context, html))
+        result = detector.evaluate(located(context, dataset), split=split, config=config, html=_page(context, html))
     report(result, as_json, _render_evaluation)
 
 
@@ -102,7 +102,7 @@ def experiment(
         result = modeling.experiment(
             kind,
             [_model(context, name.strip()) for name in models.split(",") if name.strip()],
-            _located(context, dataset),
+            located(context, dataset),
             context.obj / out,
             **_settings(context, wishes, progress=progress, notify=_note, **options),
         )
@@ -184,17 +184,11 @@ def _note(line: str) -> None:
     print(plain(line), file=sys.stderr, flush=True)  # noqa: T201
 
 
-def _located(context: typer.Context, name: str) -> str:
-    """A path starts at -C. Anything else may be a name on the Hub."""
-    path = context.obj / name
-    return str(path) if path.exists() else name
-
-
 def _model(context: typer.Context, name: str) -> str:
     """A run's folder is often named after its model, and is no checkpoint."""
     from modeling.registry import registry
 
-    return name if name in registry().models else _located(context, name)
+    return name if name in registry().models else located(context, name)
 
 
 def _page(context: typer.Context, html: Path | None) -> Path | None:
@@ -207,15 +201,15 @@ def _settings(context: typer.Context, wishes: list[str] | None, **options: Any) 
     settings = pairs("--set", wishes or [])
     if taken := settings.keys() & {*options, "kind", "model", "models", "dataset", "out"}:
         raise ParakhError(f"'{min(taken)}' is not a setting. See --help.")
-    located = {key: _located(context, value) for key, value in settings.items() if key.endswith("encoder") and value}
-    return settings | located | options
+    folders = {key: located(context, value) for key, value in settings.items() if key.endswith("encoder") and value}
+    return settings | folders | options
 
 
 def _items(context: typer.Context, file: str | None, text: str | None, picture: Path | None) -> Any:
     if (file is None) == (text is None and picture is None):
         raise ParakhError("Give either a FILE, or --text and --picture.")
     return (
-        _located(context, file) if file is not None else [{"text": text, "picture": picture and context.obj / picture}]
+        located(context, file) if file is not None else [{"text": text, "picture": picture and context.obj / picture}]
     )
 
 

@@ -46,6 +46,12 @@ def pairs(flag: str, given: list[str]) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in (pair.partition("=") for pair in given)}
 
 
+def located(context: typer.Context, name: str) -> str:
+    """A path starts at -C. Anything else may be a name on the Hub."""
+    path = context.obj / name
+    return str(path) if path.exists() else name
+
+
 def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda pair: -pair[1]))
 

@@ -10,7 +10,7 @@ from corpus.releases import Audit, ConfigAudit
 from corpus.sources import DEFAULT_DELAY
 from datasets_card.release import Release
 from parakh.api import releasing
-from parakh.cli.output import AsJson, counted, opened, progress_display, report, say, table
+from parakh.cli.output import AsJson, counted, located, opened, progress_display, report, say, table
 
 if TYPE_CHECKING:
     from datasets_card.publishing import Published
@@ -88,10 +88,9 @@ def hydrate(
     as_json: AsJson = False,
 ) -> None:
     """Fetch the texts and pictures that a public release withholds."""
-    folder = context.obj / dataset
     with progress_display() as progress:
         result = releasing.hydrate(
-            folder if folder.exists() else dataset,
+            located(context, dataset),
             out=out and context.obj / out,
             allow=allow or (),
             delay=delay,
