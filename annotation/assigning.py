@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from annotation import ledger
-from annotation.ledger import OPEN, UNSENT, Question
-from annotation.queues.queue import Queue, Selection
-from corpus.database import EACH, each
+from parakh.annotation import ledger
+from parakh.annotation.ledger import OPEN, UNSENT, Question
+from parakh.annotation.queues.queue import Queue, Selection
+from parakh.corpus.database import EACH, each
 
 
 class Planner:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from corpus.database import EACH, Database, each
+from parakh.corpus.database import EACH, Database, each
 
 Answer = dict[str, Any]
 

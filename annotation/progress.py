@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from annotation import ledger
-from annotation.queues import QUEUES
-from annotation.queues.adjudication import Adjudication
-from annotation.queues.explanations import Ratings, ratings_by_model
-from annotation.queues.queue import Selection
-from corpus.folder import Corpus
+from parakh.annotation import ledger
+from parakh.annotation.queues import QUEUES
+from parakh.annotation.queues.adjudication import Adjudication
+from parakh.annotation.queues.explanations import Ratings, ratings_by_model
+from parakh.annotation.queues.queue import Selection
+from parakh.corpus.folder import Corpus
 
 
 @dataclass

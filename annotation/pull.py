@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from annotation.ledger import OPEN
-from annotation.queues import QUEUES
-from annotation.queues.form import Form, UnreadableError
-from annotation.studio.client import Json, Studio
-from annotation.studio.projects import PICTURES, Project, Projects
-from annotation.tasks import assignment_of, fingerprint
-from corpus.database import EACH, each
-from corpus.runner import Runner
+from parakh.annotation.ledger import OPEN
+from parakh.annotation.queues import QUEUES
+from parakh.annotation.queues.form import Form, UnreadableError
+from parakh.annotation.studio.client import Json, Studio
+from parakh.annotation.studio.projects import PICTURES, Project, Projects
+from parakh.annotation.tasks import assignment_of, fingerprint
+from parakh.corpus.database import EACH, each
+from parakh.corpus.runner import Runner
 
 # A change is stamped a moment before it can be read, so the last moments of a pull are read again.
 _OVERLAP = timedelta(seconds=2)

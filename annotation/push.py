@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from annotation import ledger
-from annotation.assigning import Planner
-from annotation.ledger import Question
-from annotation.pull import PullReport
-from annotation.queues.queue import Queue, Selection, Task
-from annotation.reconciling import reconcile
-from annotation.studio.client import Studio
-from annotation.studio.projects import Project, Projects, Seat
-from annotation.studio.uploads import Uploads
-from annotation.tasks import as_task, fingerprint
-from corpus.database import EACH, each
-from corpus.runner import Runner
+from parakh.annotation import ledger
+from parakh.annotation.assigning import Planner
+from parakh.annotation.ledger import Question
+from parakh.annotation.pull import PullReport
+from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.annotation.reconciling import reconcile
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.projects import Project, Projects, Seat
+from parakh.annotation.studio.uploads import Uploads
+from parakh.annotation.tasks import as_task, fingerprint
+from parakh.corpus.database import EACH, each
+from parakh.corpus.runner import Runner
 
 _QUESTIONS_AT_ONCE = 1000
 

@@ -1,10 +1,10 @@
 """Makes a project's tasks and the ledger agree. Label Studio's import is not idempotent, and anyone can delete."""
 
-from annotation import ledger
-from annotation.studio.client import Studio
-from annotation.studio.projects import PICTURES, Project
-from annotation.tasks import assignment_of
-from corpus.database import Database
+from parakh.annotation import ledger
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.projects import PICTURES, Project
+from parakh.annotation.tasks import assignment_of
+from parakh.corpus.database import Database
 
 
 def reconcile(db: Database, studio: Studio, project: Project) -> None:

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from annotation import ledger
-from annotation.ledger import Question
-from annotation.queues import QUEUES
-from annotation.queues.explanations import Explanations
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Findings
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
+from parakh.annotation import ledger
+from parakh.annotation.ledger import Question
+from parakh.annotation.queues import QUEUES
+from parakh.annotation.queues.explanations import Explanations
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
 
 
 class Votes(Step):

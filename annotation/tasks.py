@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from annotation.studio.client import Json
-from corpus.steps import digest
+from parakh.annotation.studio.client import Json
+from parakh.corpus.steps import digest
 
 
 def as_task(data: Mapping[str, Any], assignment: int, subject: str) -> Json:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from annotation.queues.adjudication import Adjudication
-from annotation.queues.labels import Labels
-from annotation.studio.accounts import create_accounts
-from annotation.studio.client import Studio
-from annotation.studio.projects import Projects, Seat
-from corpus.folder import Corpus
+from parakh.annotation.queues.adjudication import Adjudication
+from parakh.annotation.queues.labels import Labels
+from parakh.annotation.studio.accounts import create_accounts
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.projects import Projects, Seat
+from parakh.corpus.folder import Corpus
 
 
 @dataclass

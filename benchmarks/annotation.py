@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from annotation.queues.labels import Labels
-from annotation.studio.client import Studio
-from annotation.studio.server import connect
-from corpus.folder import Corpus
 from parakh import Workspace
+from parakh.annotation.queues.labels import Labels
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.server import connect
+from parakh.corpus.folder import Corpus
 
 TEAM = [f"annotator{number}@example.org" for number in range(3)]
 LETTERS = "కఖగచజటడతదనపబమయరలవసహ"

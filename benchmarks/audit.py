@@ -11,12 +11,12 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from corpus.folder import Corpus
-from corpus.runner import Runner
-from crawler.importing.files import File
-from datasets_card.audit.auditor import Auditor
-from datasets_card.contents import Contents
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Runner
+from parakh.crawler.importing.files import File
+from parakh.datasets_card.audit.auditor import Auditor
+from parakh.datasets_card.contents import Contents
 
 SHUFFLES = 20
 

@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchmarks.releases import benchmark_folder, release
-from curation.variants.attacks import ATTACKS, attack
-from modeling.calibration import Calibration
-from modeling.dataset import Dataset, Row, in_split, read_dataset
-from modeling.detector import Run, Scorer
-from modeling.evaluation.evaluate import evaluate
-from modeling.evaluation.metrics import estimate
-from modeling.examples import FAKE
-from modeling.model import Watcher
-from modeling.registry import recipe
-from modeling.training.train import train
+from parakh.curation.variants.attacks import ATTACKS, attack
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.dataset import Dataset, Row, in_split, read_dataset
+from parakh.modeling.detector import Run, Scorer
+from parakh.modeling.evaluation.evaluate import evaluate
+from parakh.modeling.evaluation.metrics import estimate
+from parakh.modeling.examples import FAKE
+from parakh.modeling.model import Watcher
+from parakh.modeling.registry import recipe
+from parakh.modeling.training.train import train
 
 SEEN_ATTACKS = ("vowel_signs", "romanisation")
 SHOWN = ("fake_f1", "macro_f1", "weighted_f1", "calibration_error")

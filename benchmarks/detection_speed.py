@@ -15,12 +15,12 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.detection import trained
-from modeling.dataset import Row, in_split
-from modeling.detector import Run
-from modeling.evaluation.metrics import difference, estimate
-from modeling.examples import Sample
-from modeling.model import Job
-from modeling.registry import model_class, recipe
+from parakh.modeling.dataset import Row, in_split
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.metrics import difference, estimate
+from parakh.modeling.examples import Sample
+from parakh.modeling.model import Job
+from parakh.modeling.registry import model_class, recipe
 
 # The plain side's epoch is timed on this many rows at most, since a whole one takes over an hour.
 PLAIN_ROWS = 64

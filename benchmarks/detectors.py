@@ -14,19 +14,19 @@ from typing import Any, NamedTuple
 
 from benchmarks import detection
 from benchmarks.releases import benchmark_folder, release
-from modeling import runs
-from modeling.calibration import calibrate
-from modeling.dataset import Dataset, in_split, read_dataset
-from modeling.detector import Run, Scorer
-from modeling.evaluation.evaluate import rows_to_score
-from modeling.evaluation.experiments import Laboratory
-from modeling.evaluation.insides import member_scores, similarity_tests
-from modeling.evaluation.metrics import difference, estimate
-from modeling.folds import fold_of_groups
-from modeling.model import Watcher
-from modeling.models.ensemble import MEMBERS
-from modeling.registry import recipe
-from modeling.training.train import job_of, train
+from parakh.modeling import runs
+from parakh.modeling.calibration import calibrate
+from parakh.modeling.dataset import Dataset, in_split, read_dataset
+from parakh.modeling.detector import Run, Scorer
+from parakh.modeling.evaluation.evaluate import rows_to_score
+from parakh.modeling.evaluation.experiments import Laboratory
+from parakh.modeling.evaluation.insides import member_scores, similarity_tests
+from parakh.modeling.evaluation.metrics import difference, estimate
+from parakh.modeling.folds import fold_of_groups
+from parakh.modeling.model import Watcher
+from parakh.modeling.models.ensemble import MEMBERS
+from parakh.modeling.registry import recipe
+from parakh.modeling.training.train import job_of, train
 
 MODELS = ("auto", "linear", "emfnd", "social", "f2ind", "late", "cnn-lstm", "forest", "handmade")
 WATCHER = Watcher(notify=lambda line: print(line, file=sys.stderr, flush=True))

@@ -21,9 +21,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from simhash import Simhash
 
-from corpus.folder import SETTINGS_FILE, Corpus
-from corpus.runner import Runner
-from curation.duplicates.step import Deduplicate
+from parakh.corpus.folder import SETTINGS_FILE, Corpus
+from parakh.corpus.runner import Runner
+from parakh.curation.duplicates.step import Deduplicate
 
 
 class Result(NamedTuple):

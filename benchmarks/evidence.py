@@ -18,12 +18,12 @@ from typing import Any
 
 from benchmarks.language import json_lines
 from benchmarks.topics import FILES, headlines
-from corpus.folder import Corpus
-from corpus.item import Item
-from corpus.runner import Runner
-from curation.clean import plain_text
-from curation.wording import loose_words
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item
+from parakh.corpus.runner import Runner
+from parakh.curation.clean import plain_text
+from parakh.curation.wording import loose_words
 from parakh.pipeline import curate
 
 _BANDS = (0.3, 0.4, 0.5, 0.7)

@@ -13,13 +13,13 @@ import numpy as np
 import torch
 
 from benchmarks.detection import trained
-from modeling.dataset import Row, in_split
-from modeling.detector import Run
-from modeling.evaluation.metrics import RESAMPLES, Estimate
-from modeling.explaining.explain import Options, explain, word_game
-from modeling.explaining.quality import faithfulness
-from modeling.model import Scores
-from modeling.spans import word_spans
+from parakh.modeling.dataset import Row, in_split
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.metrics import RESAMPLES, Estimate
+from parakh.modeling.explaining.explain import Options, explain, word_game
+from parakh.modeling.explaining.quality import faithfulness
+from parakh.modeling.model import Scores
+from parakh.modeling.spans import word_spans
 
 
 def measured(run: Run, row: Row, method: str) -> list[float]:

@@ -21,7 +21,7 @@ from statistics import mean
 import trafilatura
 
 from benchmarks.processes import PEERS
-from crawler.extraction.page import extract_page
+from parakh.crawler.extraction.page import extract_page
 
 ROUNDS = 3
 EXTRACTORS: dict[str, Callable[[str, str], str | None]] = {

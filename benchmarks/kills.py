@@ -15,12 +15,12 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from annotation.studio.server import connect
 from benchmarks.annotation import TEAM, fill, with_votes
 from benchmarks.processes import cost, parakh
-from corpus.folder import Corpus
-from corpus.releases import read_manifest
 from parakh import Workspace
+from parakh.annotation.studio.server import connect
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import read_manifest
 from tests.support import pages
 from tests.support.site import Site
 from tests.support.studio import free_port

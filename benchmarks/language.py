@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from corpus.text import normalise, words
-from curation.language.identify import identify
-from curation.language.model import BUNDLED_MODEL
+from parakh.corpus.text import normalise, words
+from parakh.curation.language.identify import identify
+from parakh.curation.language.model import BUNDLED_MODEL
 from scripts.train_language_model import labelled_text
 
 HEADLINES = {

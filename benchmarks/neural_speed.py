@@ -16,11 +16,11 @@ import torch
 
 from benchmarks.evidence import reviews
 from benchmarks.translation_gate import LANGUAGES, Row, ntrex
-from corpus.folder import Corpus
-from corpus.models import presets
-from corpus.runner import Runner
-from curation.neural.embedder import load_embedder
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.models import presets
+from parakh.corpus.runner import Runner
+from parakh.curation.neural.embedder import load_embedder
 from parakh.pipeline import STEPS, curate
 
 _SENTENCES, _CLAIMS, _FULL_CORPUS = 200, 200, 74_000

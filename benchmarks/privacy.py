@@ -13,8 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from corpus.personal.scrubber import Scrubber
-from corpus.settings.release import ReleaseSettings
+from parakh.corpus.personal.scrubber import Scrubber
+from parakh.corpus.settings.release import ReleaseSettings
 
 ZEROS = {"en": "0", "hi": "०", "mr": "०", "gu": "૦", "te": "౦"}
 

@@ -15,10 +15,10 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpus.models import cache_folder
-from crawler.importing.files import File
-from crawler.importing.tables import read_table
 from parakh import Workspace
+from parakh.corpus.models import cache_folder
+from parakh.crawler.importing.files import File
+from parakh.crawler.importing.tables import read_table
 
 POSTS_A_PICTURE = 30
 _HANDLE = re.compile("@([A-Za-z0-9_]+)")

@@ -15,13 +15,13 @@ import datasets
 from datasets.table import embed_table_storage
 
 from benchmarks.scale import write_tables
-from corpus.folder import Corpus
-from corpus.rows import Row
-from corpus.runner import Runner
-from datasets_card.audit.auditor import Auditors
-from datasets_card.columns import COLUMNS, schema
-from datasets_card.contents import Contents, Placed
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.rows import Row
+from parakh.corpus.runner import Runner
+from parakh.datasets_card.audit.auditor import Auditors
+from parakh.datasets_card.columns import COLUMNS, schema
+from parakh.datasets_card.contents import Contents, Placed
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from curation.enrichment.landmarks import Description, describe
-from curation.enrichment.reverse_search import PhotoIndex, same_photo
+from parakh.curation.enrichment.landmarks import Description, describe
+from parakh.curation.enrichment.reverse_search import PhotoIndex, same_photo
 
 Edit = Callable[[Image.Image, random.Random], Image.Image]
 

@@ -12,9 +12,9 @@ import gzip
 from collections import Counter
 from pathlib import Path
 
-from corpus.models import presets
-from corpus.text import normalise
-from curation.enrichment.topics import built_in_topics, topics_of
+from parakh.corpus.models import presets
+from parakh.corpus.text import normalise
+from parakh.curation.enrichment.topics import built_in_topics, topics_of
 
 FILES = {
     "en": "English_valid_shc",

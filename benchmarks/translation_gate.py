@@ -17,12 +17,12 @@ import regex
 from scipy.stats import spearmanr
 
 from benchmarks.language import json_lines
-from corpus.models import presets
-from corpus.settings.models import GateSettings
-from corpus.text import normalise
-from curation.neural.calibration import Calibration, calibration
-from curation.neural.embedder import load_embedder
-from curation.translation import gate
+from parakh.corpus.models import presets
+from parakh.corpus.settings.models import GateSettings
+from parakh.corpus.text import normalise
+from parakh.curation.neural.calibration import Calibration, calibration
+from parakh.curation.neural.embedder import load_embedder
+from parakh.curation.translation import gate
 
 LANGUAGES = ("hi", "mr", "gu", "te")
 Row = dict[str, str]

@@ -13,8 +13,8 @@ from sacrebleu import corpus_chrf
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from benchmarks.translation_gate import ntrex
-from corpus.settings.models import TranslationModel
-from curation.translation.local import LocalEngine
+from parakh.corpus.settings.models import TranslationModel
+from parakh.curation.translation.local import LocalEngine
 
 Engine = Callable[[Sequence[str]], list[str]]
 

@@ -4,22 +4,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from corpus.folder import Corpus
-from corpus.item import Item, item_id
-from corpus.links import Link
-from corpus.runner import Progress
-from corpus.sources import Source
-from crawler.apis import bluesky, mastodon
-from crawler.apis.timeline import Api
-from crawler.arrivals import Arrival, admit
-from crawler.frontier import Frontier
-from crawler.pages import fetch_page
-from crawler.report import SourceReport
-from crawler.social.bluesky import SITE as BLUESKY
-from crawler.social.posts import MISSHAPEN, describe
-from crawler.web.addresses import followable, origin
-from crawler.web.client import Web, browse, side_by_side
-from crawler.web.outcomes import FetchError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, item_id
+from parakh.corpus.links import Link
+from parakh.corpus.runner import Progress
+from parakh.corpus.sources import Source
+from parakh.crawler.apis import bluesky, mastodon
+from parakh.crawler.apis.timeline import Api
+from parakh.crawler.arrivals import Arrival, admit
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.pages import fetch_page
+from parakh.crawler.report import SourceReport
+from parakh.crawler.social.bluesky import SITE as BLUESKY
+from parakh.crawler.social.posts import MISSHAPEN, describe
+from parakh.crawler.web.addresses import followable, origin
+from parakh.crawler.web.client import Web, browse, side_by_side
+from parakh.crawler.web.outcomes import FetchError
 
 Claims = dict[str, list[Item]]
 """The claims that name each address."""

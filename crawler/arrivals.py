@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.folder import Corpus
-from corpus.item import Findings, item_id
-from corpus.links import Link
-from corpus.store import Intake
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, item_id
+from parakh.corpus.links import Link
+from parakh.corpus.store import Intake
 
 if TYPE_CHECKING:
-    from crawler.warc import RawPage
+    from parakh.crawler.warc import RawPage
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ def _keep_files(corpus: Corpus, id_: str, arrival: Arrival) -> None:
     for picture in arrival.pictures:
         corpus.pictures.add(picture.read_bytes() if isinstance(picture, Path) else picture)
     if arrival.page:
-        from crawler import warc
+        from parakh.crawler import warc
 
         stored = corpus.store.item(id_).capture if corpus.store.numbers([id_]) else None
         arrival.record["capture"] = stored or warc.append(corpus, warc.pack(arrival.page))

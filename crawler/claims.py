@@ -1,8 +1,8 @@
 """Claims from fact-check archives: ClaimReview objects, and the Google Fact Check Tools API's form of them."""
 
-from corpus.dates import parse_time
-from crawler.arrivals import Arrival, present
-from crawler.social.posts import Json
+from parakh.corpus.dates import parse_time
+from parakh.crawler.arrivals import Arrival, present
+from parakh.crawler.social.posts import Json
 
 
 def read_google_claim(claim: Json) -> list[Arrival]:
@@ -22,8 +22,8 @@ def read_google_claim(claim: Json) -> list[Arrival]:
 
 def read_claim_reviews(node: Json) -> list[Arrival]:
     """The claims of a ClaimReview, or of an element of the Data Commons feed."""
-    from crawler.extraction.claim_review import read_claim_review
-    from crawler.extraction.schema_org import objects
+    from parakh.crawler.extraction.claim_review import read_claim_review
+    from parakh.crawler.extraction.schema_org import objects
 
     return [
         _claim(

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from corpus.folder import Corpus
-from corpus.item import item_id
-from corpus.sources import Source
-from crawler.frontier import Frontier
-from crawler.listings import (
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
+from parakh.corpus.sources import Source
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.listings import (
     Entry,
     Listing,
     first_wordpress_page,
@@ -16,10 +16,10 @@ from crawler.listings import (
     read_listing_page,
     read_wordpress,
 )
-from crawler.report import SourceReport
-from crawler.warc import RawPage
-from crawler.web.client import MEGABYTE, Web
-from crawler.web.outcomes import FetchError
+from parakh.crawler.report import SourceReport
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.client import MEGABYTE, Web
+from parakh.crawler.web.outcomes import FetchError
 
 Reader = Callable[[RawPage], Listing]
 

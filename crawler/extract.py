@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from corpus.folder import Corpus
-from corpus.item import Capture, Findings, Item, item_id
-from corpus.links import Link
-from corpus.steps import ItemStep
-from corpus.store import Stored
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Capture, Findings, Item, item_id
+from parakh.corpus.links import Link
+from parakh.corpus.steps import ItemStep
+from parakh.corpus.store import Stored
 
 
 class Extract(ItemStep[Capture]):
@@ -23,7 +23,7 @@ class Extract(ItemStep[Capture]):
         return item.capture
 
     def attach(self, corpus: Corpus, selected: Capture) -> bytes:
-        from crawler import warc
+        from parakh.crawler import warc
 
         return warc.read(corpus, selected)
 
@@ -48,9 +48,9 @@ class Extract(ItemStep[Capture]):
 
 
 def _extract(member: bytes) -> Findings:
-    from crawler import warc
-    from crawler.extraction.page import extract_page
-    from crawler.opt_outs import opt_outs
+    from parakh.crawler import warc
+    from parakh.crawler.extraction.page import extract_page
+    from parakh.crawler.opt_outs import opt_outs
 
     raw = warc.unpack(member)
     html = raw.html()

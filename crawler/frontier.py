@@ -4,10 +4,10 @@ import time
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from corpus.database import EACH, Database, each
-from corpus.item import item_id
-from crawler.listings import Entry
-from crawler.web.outcomes import FetchError
+from parakh.corpus.database import EACH, Database, each
+from parakh.corpus.item import item_id
+from parakh.crawler.listings import Entry
+from parakh.crawler.web.outcomes import FetchError
 
 Role = Literal["listing", "page", "picture", "appearance"]
 

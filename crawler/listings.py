@@ -15,11 +15,11 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.url import add_or_replace_parameters, url_query_parameter
 
-from corpus.dates import parse_time
-from corpus.sources import Source
-from crawler.warc import RawPage
-from crawler.web.addresses import followable
-from crawler.web.outcomes import FetchError
+from parakh.corpus.dates import parse_time
+from parakh.corpus.sources import Source
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import followable
+from parakh.crawler.web.outcomes import FetchError
 
 _SITEMAP_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 

@@ -7,20 +7,20 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from corpus.folder import Corpus
-from corpus.item import Findings, item_id
-from corpus.runner import Progress
-from corpus.sources import Source
-from crawler import warc
-from crawler.apis.collection import Collection
-from crawler.discovery import Discovery, may_be_wanted
-from crawler.frontier import Frontier
-from crawler.listings import Entry
-from crawler.report import SourceReport
-from crawler.warc import RawPage
-from crawler.web.client import Web, browse, refuse_opted_out, side_by_side
-from crawler.web.outcomes import FetchError
-from crawler.web.pacing import PARALLEL_WITHOUT_DELAY
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, item_id
+from parakh.corpus.runner import Progress
+from parakh.corpus.sources import Source
+from parakh.crawler import warc
+from parakh.crawler.apis.collection import Collection
+from parakh.crawler.discovery import Discovery, may_be_wanted
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.listings import Entry
+from parakh.crawler.report import SourceReport
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.client import Web, browse, refuse_opted_out, side_by_side
+from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.web.pacing import PARALLEL_WITHOUT_DELAY
 
 _NOT_PAGES = ("image/", "video/", "audio/", "application/pdf", "application/zip", "application/json")
 

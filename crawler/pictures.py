@@ -4,15 +4,15 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
-from corpus.folder import Corpus
-from corpus.runner import Progress
-from corpus.sources import DEFAULT_DELAY
-from corpus.steps import digest
-from crawler.frontier import Frontier
-from crawler.report import SourceReport
-from crawler.web.client import Web, browse, refuse_opted_out, side_by_side
-from crawler.web.outcomes import FetchError
-from crawler.web.pacing import PARALLEL_WITHOUT_DELAY
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Progress
+from parakh.corpus.sources import DEFAULT_DELAY
+from parakh.corpus.steps import digest
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.report import SourceReport
+from parakh.crawler.web.client import Web, browse, refuse_opted_out, side_by_side
+from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.web.pacing import PARALLEL_WITHOUT_DELAY
 
 _LAYER = "pictures"
 Wanted = tuple[int, list[str]]

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from corpus.folder import Corpus
-from corpus.item import item_id
-from corpus.runner import Progress
-from crawler.apis.timeline import Api
-from crawler.appearances import post_at
-from crawler.arrivals import admit
-from crawler.frontier import Frontier
-from crawler.listings import Entry
-from crawler.pages import crawl_pages
-from crawler.web.client import Web, browse, side_by_side
-from crawler.web.outcomes import FetchError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
+from parakh.corpus.runner import Progress
+from parakh.crawler.apis.timeline import Api
+from parakh.crawler.appearances import post_at
+from parakh.crawler.arrivals import admit
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.listings import Entry
+from parakh.crawler.pages import crawl_pages
+from parakh.crawler.web.client import Web, browse, side_by_side
+from parakh.crawler.web.outcomes import FetchError
 
 
 def refetch(corpus: Corpus, addresses: Mapping[str, Sequence[str]], progress: Progress) -> None:

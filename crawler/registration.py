@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.folder import SOURCES_FILE, Corpus
-from corpus.sources import DEFAULT_DELAY, Source, web_address
-from crawler.social import bluesky
-from crawler.survey import find_entry_points
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import SOURCES_FILE, Corpus
+from parakh.corpus.sources import DEFAULT_DELAY, Source, web_address
+from parakh.crawler.social import bluesky
+from parakh.crawler.survey import find_entry_points
 
 
 def register(corpus: Corpus, url: str, name: str | None, kind: str, languages: Sequence[str], trusted: bool) -> Source:

@@ -7,18 +7,18 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.sources import Source
-from crawler.apis.collection import timelines
-from crawler.discovery import Reader, entry_points
-from crawler.listings import Listing, read_feed_or_sitemap, read_wordpress
-from crawler.opt_outs import opt_outs
-from crawler.pages import fetch_page
-from crawler.warc import RawPage
-from crawler.web.addresses import followable, origin
-from crawler.web.client import MEGABYTE, Web, browse, side_by_side
-from crawler.web.outcomes import FetchError
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.sources import Source
+from parakh.crawler.apis.collection import timelines
+from parakh.crawler.discovery import Reader, entry_points
+from parakh.crawler.listings import Listing, read_feed_or_sitemap, read_wordpress
+from parakh.crawler.opt_outs import opt_outs
+from parakh.crawler.pages import fetch_page
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import followable, origin
+from parakh.crawler.web.client import MEGABYTE, Web, browse, side_by_side
+from parakh.crawler.web.outcomes import FetchError
 
 _MOST_CANDIDATES = 12
 

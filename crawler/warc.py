@@ -13,8 +13,8 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 from warcio.warcwriter import WARCWriter
 
-from corpus.folder import Corpus
-from corpus.item import Capture
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Capture
 
 _FILE_BYTES = 1_000_000_000
 # The body is stored decoded, and cookies are not the curator's to keep.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from corpus.languages import known_languages
-from corpus.text import figures
-from curation.wording import Phrases, loose, loose_words, prose
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import figures
+from parakh.curation.wording import Phrases, loose, loose_words, prose
 
 _NUMERAL = regex.compile(r"([0-9]+(?:[.,][0-9]+)*)")
 _LONGEST = 30  # digits

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import regex
 from selectolax.lexbor import LexborHTMLParser
 
-from corpus.boilerplate import without_boilerplate
-from corpus.item import Findings, Item, Kind
-from corpus.steps import ItemStep
-from corpus.text import normalise, sentences, words
+from parakh.corpus.boilerplate import without_boilerplate
+from parakh.corpus.item import Findings, Item, Kind
+from parakh.corpus.steps import ItemStep
+from parakh.corpus.text import normalise, sentences, words
 
 # Only real tags count: "<3", "a < b" and "<viral video>" are text.
 _BLOCKS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|section|article|hr"

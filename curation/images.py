@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
-from corpus.database import EACH, each
-from corpus.item import Findings, Item, Picture, PictureLink
-from corpus.runner import Failure, Runner
-from corpus.steps import Step, StepReport
+from parakh.corpus.database import EACH, each
+from parakh.corpus.item import Findings, Item, Picture, PictureLink
+from parakh.corpus.runner import Failure, Runner
+from parakh.corpus.steps import Step, StepReport
 
 
 class Images(Step):
@@ -67,6 +67,6 @@ def _files(item: Item) -> Iterator[tuple[str, PictureLink]]:
 
 
 def _examine(files: list[bytes]) -> list[Findings]:
-    from curation.picture_file import examine
+    from parakh.curation.picture_file import examine
 
     return [examine(content) for content in files]

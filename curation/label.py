@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from corpus.folder import Corpus
-from corpus.item import Item, Label
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
-from corpus.text import fold, words
-from corpus.verdicts import Verdict, label_of, read_verdict
-from curation.evidence.citations import retract_outdated
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, Label
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+from parakh.corpus.text import fold, words
+from parakh.corpus.verdicts import Verdict, label_of, read_verdict
+from parakh.curation.evidence.citations import retract_outdated
 
 
 class Resolution(NamedTuple):

@@ -4,12 +4,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from corpus.datafiles import Strict
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.links import Link
-from corpus.settings.values import LanguageCode
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.links import Link
+from parakh.corpus.settings.values import LanguageCode
 
 _LINK = "override"
 

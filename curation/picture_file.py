@@ -5,7 +5,7 @@ from io import BytesIO
 import imagehash
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
-from corpus.item import Findings
+from parakh.corpus.item import Findings
 
 MAX_PIXELS = 64_000_000
 # Pillow's other decoders are rare on the web, and some of them start outside programs.

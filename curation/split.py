@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Findings, Split
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport, digest
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Split
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport, digest
 
 # When groups merge, the first of these that either had wins: a test item must never be trained on.
 _PRECEDENCE: tuple[Split, ...] = ("test", "validation", "train")

@@ -5,8 +5,8 @@ from functools import cache
 
 import regex
 
-from corpus.languages import known_languages
-from corpus.text import fold, without_links, words
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import fold, without_links, words
 
 _HANDLE = regex.compile(r"(?<![\p{L}\p{N}])(?:RT )?@[A-Za-z0-9_]+")
 _TAG_MARKS = str.maketrans("#_*", "   ")

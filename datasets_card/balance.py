@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from random import Random
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Item, item_id
-from corpus.rows import FROM_TEXT, Row
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
-from corpus.store import RELEASED
-from datasets_card.matching import Candidate, matched_pairs
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, item_id
+from parakh.corpus.rows import FROM_TEXT, Row
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+from parakh.corpus.store import RELEASED
+from parakh.datasets_card.matching import Candidate, matched_pairs
 
 # Having one of these must not tell the two rows of a pair apart.
 _IF_BOTH_HAVE = ("published_at", "author", "social", "images")

@@ -8,15 +8,15 @@ import orjson
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from corpus.folder import Corpus
-from corpus.funnel import funnel
-from corpus.guidelines import guidelines
-from corpus.releases import CARD_FILE, Manifest
-from datasets_card.census import DIMENSIONS, Census
-from datasets_card.charts import stacked_bars
-from datasets_card.croissant import croissant
-from datasets_card.release import Provenance
-from datasets_card.rights import share_of
+from parakh.corpus.folder import Corpus
+from parakh.corpus.funnel import funnel
+from parakh.corpus.guidelines import guidelines
+from parakh.corpus.releases import CARD_FILE, Manifest
+from parakh.datasets_card.census import DIMENSIONS, Census
+from parakh.datasets_card.charts import stacked_bars
+from parakh.datasets_card.croissant import croissant
+from parakh.datasets_card.release import Provenance
+from parakh.datasets_card.rights import share_of
 
 Files = dict[str, dict[str, list[str]]]
 
@@ -35,7 +35,10 @@ def write_card(
     (folder / "croissant.json").write_bytes(metadata + b"\n")
 
     templates = Environment(
-        loader=PackageLoader("datasets_card"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        loader=PackageLoader("parakh.datasets_card"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
     templates.filters.update(literal=_literal, figure=_figure)
     body = templates.get_template("card.md.jinja").render(

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from statistics import fmean
 
-from corpus.rows import Row
+from parakh.corpus.rows import Row
 
 DIMENSIONS = {
     "language": "Language",

@@ -6,7 +6,7 @@ from typing import Any, get_type_hints
 import orjson
 import pyarrow as pa
 
-from corpus.item import Evidence, Social, Span
+from parakh.corpus.item import Evidence, Social, Span
 
 CLASSES = ("fake", "real")
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, get_args
 
-from corpus.item import Item, Split, Variant
-from corpus.personal.scrubber import Scrubber
-from corpus.rows import Row, lent_pictures
-from corpus.runner import Runner
-from corpus.store import RELEASED
-from datasets_card.balance import balanced_row, candidates
-from datasets_card.matching import Candidate, matched_pairs
-from datasets_card.released_rows import RowMaker
-from datasets_card.rights import restricted, share_of, taken_down
+from parakh.corpus.item import Item, Split, Variant
+from parakh.corpus.personal.scrubber import Scrubber
+from parakh.corpus.rows import Row, lent_pictures
+from parakh.corpus.runner import Runner
+from parakh.corpus.store import RELEASED
+from parakh.datasets_card.balance import balanced_row, candidates
+from parakh.datasets_card.matching import Candidate, matched_pairs
+from parakh.datasets_card.released_rows import RowMaker
+from parakh.datasets_card.rights import restricted, share_of, taken_down
 
 _BATCH = 500
 

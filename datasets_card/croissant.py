@@ -4,9 +4,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus.releases import Manifest
-from corpus.settings.release import ReleaseSettings
-from datasets_card.columns import COLUMNS
+from parakh.corpus.releases import Manifest
+from parakh.corpus.settings.release import ReleaseSettings
+from parakh.datasets_card.columns import COLUMNS
 
 _CROISSANT = "http://mlcommons.org/croissant/"
 _TERMS = """

@@ -6,9 +6,9 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.releases import MANIFEST_FILE, Changes, Manifest, data_files, read_manifest
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import MANIFEST_FILE, Changes, Manifest, data_files, read_manifest
 
 _COMPARED = ["id", "label", "fingerprint", "split"]
 

@@ -6,11 +6,11 @@ from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.releases import MANIFEST_FILE, Audit, Manifest
-from datasets_card.history import changes, earlier_releases
-from datasets_card.shards import DataFiles
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import MANIFEST_FILE, Audit, Manifest
+from parakh.datasets_card.history import changes, earlier_releases
+from parakh.datasets_card.shards import DataFiles
 
 # These name people, servers and folders, or have no bearing on the rows.
 _PRIVATE = frozenset({"contact", "team", "url", "key_variable", "guidelines", "wordnets", "workers"})

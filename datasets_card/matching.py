@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import log
 from typing import NamedTuple
 
-from corpus.settings.release import BalanceSettings
+from parakh.corpus.settings.release import BalanceSettings
 
 # Lengths within 5% first. What is left is then matched within 22%.
 _LENGTH_STEPS = (0.05, 0.2)

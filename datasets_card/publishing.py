@@ -8,14 +8,14 @@ from pathlib import Path
 from huggingface_hub import HfApi, errors
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
-from corpus.database import EACH, each
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.releases import MANIFEST_FILE, Manifest, read_manifest
-from datasets_card.history import columns, originals
-from datasets_card.manifest import verify
-from datasets_card.release import version_folder
-from datasets_card.rights import share_of, taken_down
+from parakh.corpus.database import EACH, each
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import MANIFEST_FILE, Manifest, read_manifest
+from parakh.datasets_card.history import columns, originals
+from parakh.datasets_card.manifest import verify
+from parakh.datasets_card.release import version_folder
+from parakh.datasets_card.rights import share_of, taken_down
 
 _BY_GENEROSITY = ("none", "links", "statement", "text")
 

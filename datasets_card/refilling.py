@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from corpus.folder import Corpus
-from corpus.releases import CARD_FILE, Manifest, data_files
-from corpus.rows import Row
-from corpus.staging import staged
-from datasets_card.balance import statement_fields
-from datasets_card.manifest import write_manifest
-from datasets_card.shards import Shards, embedded
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import CARD_FILE, Manifest, data_files
+from parakh.corpus.rows import Row
+from parakh.corpus.staging import staged
+from parakh.datasets_card.balance import statement_fields
+from parakh.datasets_card.manifest import write_manifest
+from parakh.datasets_card.shards import Shards, embedded
 
 _NOTICE = "\n---\n\n**Hydrated copy.** It holds its publishers' texts and pictures, so do not redistribute it.\n"
 

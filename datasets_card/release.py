@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.releases import Audit
-from corpus.runner import Runner
-from corpus.staging import staged
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import Audit
+from parakh.corpus.runner import Runner
+from parakh.corpus.staging import staged
 
 if TYPE_CHECKING:
-    from datasets_card.contents import Contents
+    from parakh.datasets_card.contents import Contents
 
 
 @dataclass
@@ -57,7 +57,7 @@ def release_folder(corpus: Corpus, version: str) -> Path:
 
 
 def audit(runner: Runner) -> Audit:
-    from datasets_card.audit.auditor import Auditors
+    from parakh.datasets_card.audit.auditor import Auditors
 
     auditors = Auditors(runner.corpus)
     for placed in checked_contents(runner, public=False).rows(with_variants=False):
@@ -66,11 +66,11 @@ def audit(runner: Runner) -> Audit:
 
 
 def write_release(runner: Runner, version: str, public: bool, provenance: Provenance) -> Release:
-    from datasets_card.audit.auditor import Auditors
-    from datasets_card.card import write_card
-    from datasets_card.census import Census
-    from datasets_card.manifest import new_manifest, write_manifest
-    from datasets_card.shards import DataFiles, stored
+    from parakh.datasets_card.audit.auditor import Auditors
+    from parakh.datasets_card.card import write_card
+    from parakh.datasets_card.census import Census
+    from parakh.datasets_card.manifest import new_manifest, write_manifest
+    from parakh.datasets_card.shards import DataFiles, stored
 
     corpus = runner.corpus
     destination = release_folder(corpus, version)
@@ -101,7 +101,7 @@ def write_release(runner: Runner, version: str, public: bool, provenance: Proven
 
 
 def checked_contents(runner: Runner, public: bool) -> "Contents":
-    from datasets_card.contents import Contents
+    from parakh.datasets_card.contents import Contents
 
     contents = Contents(runner, public)
     if contents.numbers:

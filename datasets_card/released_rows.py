@@ -5,11 +5,11 @@
 
 from hashlib import blake2b
 
-from corpus.folder import Corpus
-from corpus.item import Item, Picture, Variant
-from corpus.personal.finder import PSEUDONYM
-from corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
-from corpus.rows import Row, rows, variant_row
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, Picture, Variant
+from parakh.corpus.personal.finder import PSEUDONYM
+from parakh.corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
+from parakh.corpus.rows import Row, rows, variant_row
 
 _TEXTS = ("title", "statement", "author", "licence", "topic", "text_en", "back_translation")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
-from corpus.database import EACH, each
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.personal.scrubber import anonymous_address
-from corpus.rows import Row
+from parakh.corpus.database import EACH, each
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.personal.scrubber import anonymous_address
+from parakh.corpus.rows import Row
 
 TAKEDOWNS_FILE = "takedowns.txt"
 

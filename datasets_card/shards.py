@@ -9,10 +9,10 @@ from typing import get_args
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from corpus.folder import Corpus
-from corpus.item import Split
-from corpus.rows import Row
-from datasets_card.columns import CLASSES, COLUMNS, schema
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Split
+from parakh.corpus.rows import Row
+from parakh.datasets_card.columns import CLASSES, COLUMNS, schema
 
 _ROW_GROUP_BYTES = 32_000_000
 _ROW_GROUP_ROWS = 5_000

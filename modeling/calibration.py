@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from corpus.datafiles import Strict
-from modeling.dataset import Row
-from modeling.evaluation.metrics import Outcomes
-from modeling.examples import FAKE, Sample
-from modeling.model import Scores
+from parakh.corpus.datafiles import Strict
+from parakh.modeling.dataset import Row
+from parakh.modeling.evaluation.metrics import Outcomes
+from parakh.modeling.examples import FAKE, Sample
+from parakh.modeling.model import Scores
 
 _LEAST_WEIGHT = 0.01
 _PRIOR = 1.0

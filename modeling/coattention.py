@@ -6,11 +6,11 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from modeling.encoders.backbones import MinMaxEncoder, picture_encoder
-from modeling.encoders.objects import ObjectDetector
-from modeling.encoders.regions import RegionEncoder, Regions
-from modeling.layers import masked_mean
-from modeling.reading import ReadingSettings
+from parakh.modeling.encoders.backbones import MinMaxEncoder, picture_encoder
+from parakh.modeling.encoders.objects import ObjectDetector
+from parakh.modeling.encoders.regions import RegionEncoder, Regions
+from parakh.modeling.layers import masked_mean
+from parakh.modeling.reading import ReadingSettings
 
 HEAD_WIDTH = 32
 _GRID = 7

@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Self
 
-from corpus.errors import ParakhError
-from corpus.releases import data_files, dataset_folder, read_manifest
-from corpus.steps import digest
-from modeling.examples import CLASSES, Example, Picture
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.releases import data_files, dataset_folder, read_manifest
+from parakh.corpus.steps import digest
+from parakh.modeling.examples import CLASSES, Example, Picture
 
 SPLITS = ("train", "validation", "test")
 _READ = (

@@ -9,19 +9,19 @@ import numpy as np
 from safetensors import SafetensorError
 from scipy.special import expit
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
-from modeling import runs
-from modeling.calibration import Calibration
-from modeling.dataset import Row
-from modeling.evaluation.metrics import Outcomes
-from modeling.examples import Example
-from modeling.model import Model, Scores
-from modeling.models.linear import Linear
-from modeling.profile import Profile
-from modeling.registry import model_class
-from modeling.view import View
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling import runs
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.dataset import Row
+from parakh.modeling.evaluation.metrics import Outcomes
+from parakh.modeling.examples import Example
+from parakh.modeling.model import Model, Scores
+from parakh.modeling.models.linear import Linear
+from parakh.modeling.profile import Profile
+from parakh.modeling.registry import model_class
+from parakh.modeling.view import View
 
 
 @dataclass(frozen=True)

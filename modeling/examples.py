@@ -6,8 +6,8 @@ from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from corpus.errors import ParakhError
-from corpus.item import Label
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import Label
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -49,7 +49,7 @@ class Example:
     picture: Picture | None = None
     source: str | None = None
     social: Mapping[str, Any] = field(default_factory=dict)
-    """The keys of `corpus.item.Social`. What is not known is absent."""
+    """The keys of `parakh.corpus.item.Social`. What is not known is absent."""
 
     @property
     def is_empty(self) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from corpus.errors import ParakhError
-from modeling.dataset import Row
-from modeling.examples import Sample
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.dataset import Row
+from parakh.modeling.examples import Sample
 
 
 def fold_of_groups(rows: Sequence[Row | Sample], folds: int, seed: int) -> dict[str, int]:

@@ -10,12 +10,12 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.runner import Progress, silent
-from modeling.dataset import Dataset
-from modeling.examples import Example, Sample
-from modeling.profile import Profile
-from modeling.settings import Settings
-from modeling.spans import Span
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling.dataset import Dataset
+from parakh.modeling.examples import Example, Sample
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import Settings
+from parakh.modeling.spans import Span
 
 Scores = NDArray[np.float64]
 

@@ -13,16 +13,16 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
-from modeling.encoders.pretrained import Pretrained, uses_bf16
-from modeling.encoders.text import TextEncoder
-from modeling.examples import FAKE, REAL, Example
-from modeling.model import Attention, Epoch, Job, Model, Scores
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings, Settings
-from modeling.spans import Span
-from modeling.training.batches import scoring_batches
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling.encoders.pretrained import Pretrained, uses_bf16
+from parakh.modeling.encoders.text import TextEncoder
+from parakh.modeling.examples import FAKE, REAL, Example
+from parakh.modeling.model import Attention, Epoch, Job, Model, Scores
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings, Settings
+from parakh.modeling.spans import Span
+from parakh.modeling.training.batches import scoring_batches
 
 
 @dataclass
@@ -69,13 +69,13 @@ class Network(Model, nn.Module):
         return done / warm_up if done < warm_up else (1 - done) / (1 - warm_up)
 
     def fit(self, job: Job) -> list[Epoch]:
-        from modeling.training.loop import Loop
+        from parakh.modeling.training.loop import Loop
 
         with self.caching():
             return Loop(self, job).run()
 
     def timings(self, job: Job) -> tuple[float, float]:
-        from modeling.training.loop import Loop
+        from parakh.modeling.training.loop import Loop
 
         with self.caching():
             return Loop(self, job).timings()

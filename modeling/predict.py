@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from scipy.special import expit
 
-from corpus.item import Label
-from corpus.runner import Progress, silent
-from modeling.dataset import Row
-from modeling.detector import Run
+from parakh.corpus.item import Label
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling.dataset import Row
+from parakh.modeling.detector import Run
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.datafiles import Strict
-from modeling.examples import SOCIAL_FIGURES, Example, Sample
+from parakh.corpus.datafiles import Strict
+from parakh.modeling.examples import SOCIAL_FIGURES, Example, Sample
 
 HUB_KINDS = ("source", "account", "picture")
 _FARTHEST = 4  # standard deviations

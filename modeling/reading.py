@@ -10,14 +10,14 @@ from pydantic import Field, NonNegativeInt
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from modeling.encoders.text import TextEncoder, TextStates
-from modeling.examples import Example
-from modeling.model import Epoch, Job
-from modeling.network import Network
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings
-from modeling.training.batches import scoring_batches
-from modeling.wording import Wording, reworded
+from parakh.modeling.encoders.text import TextEncoder, TextStates
+from parakh.modeling.examples import Example
+from parakh.modeling.model import Epoch, Job
+from parakh.modeling.network import Network
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.training.batches import scoring_batches
+from parakh.modeling.wording import Wording, reworded
 
 _TEXTS_MEASURED = 256
 

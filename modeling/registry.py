@@ -7,11 +7,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from corpus.datafiles import Strict, read_toml, validated
-from corpus.errors import ParakhError
-from corpus.models import model_name
-from modeling.model import Model
-from modeling.settings import NetworkSettings, Settings
+from parakh.corpus.datafiles import Strict, read_toml, validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.models import model_name
+from parakh.modeling.model import Model
+from parakh.modeling.settings import NetworkSettings, Settings
 
 Values = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from imblearn.over_sampling import ADASYN, SMOTE, SVMSMOTE, BorderlineSMOTE, RandomOverSampler
 
-from modeling.examples import Sample
-from modeling.vectors import Table
+from parakh.modeling.examples import Sample
+from parakh.modeling.vectors import Table
 
 Resampling = Literal["none", "random", "smote", "borderline-smote", "svm-smote", "adasyn"]
 

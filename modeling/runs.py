@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from corpus.datafiles import Strict
-from corpus.errors import ParakhError
-from corpus.steps import digest
-from modeling.calibration import Calibration
-from modeling.dataset import Shortcut
-from modeling.evaluation.metrics import Estimate
-from modeling.model import Epoch, Standing
-from modeling.view import View
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.steps import digest
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.dataset import Shortcut
+from parakh.modeling.evaluation.metrics import Estimate
+from parakh.modeling.model import Epoch, Standing
+from parakh.modeling.view import View
 
 Stored = TypeVar("Stored", bound=BaseModel)
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
-from corpus.datafiles import Strict
+from parakh.corpus.datafiles import Strict
 
 Links = Literal["host", "keep", "remove"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from corpus.text import sentences, without_links, words
+from parakh.corpus.text import sentences, without_links, words
 
 Span = tuple[int, int]
 

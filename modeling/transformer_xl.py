@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from modeling.coattention import HEAD_WIDTH, feed_forward
+from parakh.modeling.coattention import HEAD_WIDTH, feed_forward
 
 
 class _Layer(nn.Module):

@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from modeling.examples import Example, Sample
-from modeling.network import Network, Output
+from parakh.modeling.examples import Example, Sample
+from parakh.modeling.network import Network, Output
 
 Matrix = NDArray[np.float32]
 

@@ -6,12 +6,12 @@ from typing import Literal
 
 import regex
 
-from corpus.datafiles import Strict
-from corpus.text import normalise, without_links
-from modeling.dataset import Dataset, Row
-from modeling.disguises import undisguised
-from modeling.examples import Example
-from modeling.settings import Links, Settings
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.text import normalise, without_links
+from parakh.modeling.dataset import Dataset, Row
+from parakh.modeling.disguises import undisguised
+from parakh.modeling.examples import Example
+from parakh.modeling.settings import Links, Settings
 
 _ADDRESS = regex.compile(r"(?i)(?:https?://(?:www\.)?|www\.|\b(?=pic\.twitter\.com/))([a-z0-9.-]+)[!-~]*")
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 import regex
 
-from corpus.languages import known_languages
-from corpus.text import words
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import words
 
 Wording = Literal["plain", "untagged", "lemmas"]
 

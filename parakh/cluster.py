@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 
-from corpus.errors import ParakhError
+from parakh.corpus.errors import ParakhError
 
 _CONNECT_SECONDS = 10
 # Workers that a batch system starts may be some time coming.

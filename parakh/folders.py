@@ -5,12 +5,12 @@ from pathlib import Path
 
 import regex
 
-from annotation.studio.installation import DATABASE
-from annotation.studio.server import OwnServer
-from corpus.database import Database
-from corpus.errors import ParakhError
-from corpus.folder import LOCK_FILE, SETTINGS_FILE, SOURCES_FILE, STORE_FILE, Corpus
-from corpus.staging import STAGING_SUFFIX, staged
+from parakh.annotation.studio.installation import DATABASE
+from parakh.annotation.studio.server import OwnServer
+from parakh.corpus.database import Database
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import LOCK_FILE, SETTINGS_FILE, SOURCES_FILE, STORE_FILE, Corpus
+from parakh.corpus.staging import STAGING_SUFFIX, staged
 
 _TEMPLATES = Path(__file__).parent / "templates"
 

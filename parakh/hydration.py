@@ -9,22 +9,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from corpus.errors import ParakhError
-from corpus.folder import SETTINGS_FILE, SOURCES_FILE, Corpus
-from corpus.item import Item, item_id
-from corpus.personal.scrubber import Scrubber
-from corpus.releases import Manifest, read_manifest
-from corpus.rows import Row
-from corpus.runner import Progress, Runner
-from corpus.sources import web_address
-from corpus.text import fold, words
-from corpus.verdicts import read_verdict
-from crawler.pictures import crawl_pictures
-from crawler.refetching import refetch
-from crawler.web.addresses import followable, origin
-from datasets_card.history import columns, originals
-from datasets_card.refilling import refill
-from datasets_card.released_rows import RowMaker
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import SETTINGS_FILE, SOURCES_FILE, Corpus
+from parakh.corpus.item import Item, item_id
+from parakh.corpus.personal.scrubber import Scrubber
+from parakh.corpus.releases import Manifest, read_manifest
+from parakh.corpus.rows import Row
+from parakh.corpus.runner import Progress, Runner
+from parakh.corpus.sources import web_address
+from parakh.corpus.text import fold, words
+from parakh.corpus.verdicts import read_verdict
+from parakh.crawler.pictures import crawl_pictures
+from parakh.crawler.refetching import refetch
+from parakh.crawler.web.addresses import followable, origin
+from parakh.datasets_card.history import columns, originals
+from parakh.datasets_card.refilling import refill
+from parakh.datasets_card.released_rows import RowMaker
 from parakh.pipeline import curate
 
 _SOURCE_KINDS = {"claim": "factcheck", "post": "social"}

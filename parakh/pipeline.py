@@ -2,22 +2,22 @@
 
 from collections.abc import Collection
 
-from annotation.step import Votes
-from corpus.errors import ParakhError
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
-from crawler.extract import Extract
-from curation.clean import Clean
-from curation.duplicates.step import Deduplicate
-from curation.enrichment.step import Enrich
-from curation.evidence.step import FindEvidence
-from curation.images import Images
-from curation.label import Labelling
-from curation.language.step import Identify
-from curation.split import Splitting
-from curation.translation.step import Translate
-from curation.variants.step import Augment
-from datasets_card.balance import Balance
+from parakh.annotation.step import Votes
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+from parakh.crawler.extract import Extract
+from parakh.curation.clean import Clean
+from parakh.curation.duplicates.step import Deduplicate
+from parakh.curation.enrichment.step import Enrich
+from parakh.curation.evidence.step import FindEvidence
+from parakh.curation.images import Images
+from parakh.curation.label import Labelling
+from parakh.curation.language.step import Identify
+from parakh.curation.split import Splitting
+from parakh.curation.translation.step import Translate
+from parakh.curation.variants.step import Augment
+from parakh.datasets_card.balance import Balance
 
 STEPS: dict[str, type[Step]] = {
     step.name: step

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from corpus.folder import Corpus
-from corpus.models import chosen_models, model_name
-from curation.neural.runtime import identity
-from datasets_card.release import Provenance
+from parakh.corpus.folder import Corpus
+from parakh.corpus.models import chosen_models, model_name
+from parakh.curation.neural.runtime import identity
+from parakh.datasets_card.release import Provenance
 from parakh.pipeline import STEPS
 
 
@@ -43,7 +43,7 @@ def _revision(checkpoint: str) -> str | None:
 def _kappas(corpus: Corpus) -> list[tuple[str, int, float | None, float | None]]:
     if not corpus.db.value("SELECT 1 FROM questions LIMIT 1"):
         return []
-    from annotation.statistics.agreement import workspace_agreement
+    from parakh.annotation.statistics.agreement import workspace_agreement
 
     agreement = workspace_agreement(corpus)
     scores = {"all": agreement, **agreement.by_language}

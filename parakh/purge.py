@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import orjson
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Findings, Item, item_id
-from crawler import warc
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item, item_id
+from parakh.crawler import warc
 
 
 @dataclass

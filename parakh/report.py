@@ -10,16 +10,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from PIL import Image
 
-from annotation.progress import annotation_status
-from annotation.statistics.agreement import workspace_agreement
-from corpus.folder import Corpus
-from corpus.item import Item
-from corpus.rows import Row
-from corpus.runner import Runner
-from datasets_card.audit.auditor import Auditors
-from datasets_card.census import DIMENSIONS, Census
-from datasets_card.charts import stacked_bars
-from datasets_card.contents import Contents
+from parakh.annotation.progress import annotation_status
+from parakh.annotation.statistics.agreement import workspace_agreement
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item
+from parakh.corpus.rows import Row
+from parakh.corpus.runner import Runner
+from parakh.datasets_card.audit.auditor import Auditors
+from parakh.datasets_card.census import DIMENSIONS, Census
+from parakh.datasets_card.charts import stacked_bars
+from parakh.datasets_card.contents import Contents
 from parakh.status import status
 
 _SAMPLES = 2

@@ -6,12 +6,12 @@ from typing import Any
 
 import orjson
 
-from annotation.ledger import vote_history
-from corpus.folder import Corpus
-from corpus.funnel import Tally, funnel
-from corpus.item import LAYERS
-from corpus.rows import Row, rows
-from datasets_card.balance import matched_by_language
+from parakh.annotation.ledger import vote_history
+from parakh.corpus.folder import Corpus
+from parakh.corpus.funnel import Tally, funnel
+from parakh.corpus.item import LAYERS
+from parakh.corpus.rows import Row, rows
+from parakh.datasets_card.balance import matched_by_language
 
 _LISTED = 50
 

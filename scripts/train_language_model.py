@@ -18,8 +18,8 @@ from math import isqrt
 from pathlib import Path
 from typing import Any, Literal
 
-from corpus.text import fold
-from curation.language.scripts import words_by_script
+from parakh.corpus.text import fold
+from parakh.curation.language.scripts import words_by_script
 
 Part = Literal["train", "validation", "test"]
 Sentences = dict[str, list[list[str]]]

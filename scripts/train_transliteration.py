@@ -12,8 +12,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from corpus.text import fold, words
-from curation.transliteration.model import DATA, EDGE, ORDER, Gram, Transliterator
+from parakh.corpus.text import fold, words
+from parakh.curation.transliteration.model import DATA, EDGE, ORDER, Gram, Transliterator
 
 Pair = tuple[str, str]
 Weights = dict[str, float]

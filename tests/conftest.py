@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from corpus.folder import Corpus
-from corpus.item import item_id
-from corpus.runner import Runner
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
+from parakh.corpus.runner import Runner
 from tests.support.browser import loopback_page
 from tests.support.site import Site
 from tests.support.studio import Server

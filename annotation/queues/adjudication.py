@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from annotation import ledger
-from annotation.ledger import Question, Vote
-from annotation.queues import markup
-from annotation.queues.labels import LABELS, Labels, outcome
-from annotation.queues.queue import Selection, Task
-from corpus.item import Evidence, Findings, Item
+from parakh.annotation import ledger
+from parakh.annotation.ledger import Question, Vote
+from parakh.annotation.queues import markup
+from parakh.annotation.queues.labels import LABELS, Labels, outcome
+from parakh.annotation.queues.queue import Selection, Task
+from parakh.corpus.item import Evidence, Findings, Item
 
 _NAMES = {label: name for name, label in LABELS.items()}
 

@@ -7,15 +7,15 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from annotation import ledger
-from annotation.ledger import Answer, Question
-from annotation.queues.form import Form
-from annotation.queues.queue import Queue, Selection, Task
-from corpus.database import Database
-from corpus.folder import Corpus
-from corpus.item import Item, Label
-from corpus.settings.values import LanguageCode
-from corpus.steps import digest
+from parakh.annotation import ledger
+from parakh.annotation.ledger import Answer, Question
+from parakh.annotation.queues.form import Form
+from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.corpus.database import Database
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, Label
+from parakh.corpus.settings.values import LanguageCode
+from parakh.corpus.steps import digest
 
 _WORDS_MARKED = 8
 _HIGHEST_RATING = 5

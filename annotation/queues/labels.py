@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from annotation import ledger
-from annotation.ledger import Answer, Question, Vote
-from annotation.queues import markup
-from annotation.queues.form import Form
-from annotation.queues.queue import Queue, Selection, Task
-from annotation.statistics.table import VoteTable
-from corpus.guidelines import guidelines
-from corpus.item import Evidence, Findings, Item, Picture, Span
-from corpus.steps import digest
+from parakh.annotation import ledger
+from parakh.annotation.ledger import Answer, Question, Vote
+from parakh.annotation.queues import markup
+from parakh.annotation.queues.form import Form
+from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.annotation.statistics.table import VoteTable
+from parakh.corpus.guidelines import guidelines
+from parakh.corpus.item import Evidence, Findings, Item, Picture, Span
+from parakh.corpus.steps import digest
 
 LABELS = {"Fake": "fake", "Real": "real", "Cannot tell": "cannot_tell"}
 
@@ -117,7 +117,7 @@ class Labels(Queue):
 
     @cached_property
     def _estimates(self) -> dict[str, tuple[str, float]]:
-        from annotation.statistics.dawid_skene import dawid_skene
+        from parakh.annotation.statistics.dawid_skene import dawid_skene
 
         return dawid_skene(VoteTable.of_questions(ledger.current(self.corpus.db, self.name)), _PRIOR_VOTES).labels
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from corpus.item import Picture
+from parakh.corpus.item import Picture
 
 
 def gallery(pictures: Sequence[Picture], addresses: Mapping[str, str]) -> str:

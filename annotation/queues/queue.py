@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from pydantic import Field
 
-from annotation.ledger import Answer, Question
-from annotation.queues.form import Form
-from corpus.datafiles import Strict
-from corpus.folder import Corpus
-from corpus.item import LAYERS, Findings, Item, Picture
-from corpus.settings.values import LanguageCode
+from parakh.annotation.ledger import Answer, Question
+from parakh.annotation.queues.form import Form
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import LAYERS, Findings, Item, Picture
+from parakh.corpus.settings.values import LanguageCode
 
 DATA = Path(__file__).parent / "data"
 _UNREVIEWED = frozenset(LAYERS) - {"votes"}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from annotation.ledger import Answer, Question
-from annotation.queues import markup
-from annotation.queues.form import Form
-from annotation.queues.queue import Queue, Selection, Task
-from corpus.item import Findings, Item, Picture, Variant
-from corpus.rows import lent_pictures
-from corpus.steps import digest
+from parakh.annotation.ledger import Answer, Question
+from parakh.annotation.queues import markup
+from parakh.annotation.queues.form import Form
+from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.corpus.item import Findings, Item, Picture, Variant
+from parakh.corpus.rows import lent_pictures
+from parakh.corpus.steps import digest
 
 _DECISIONS = {"Keep": "kept", "Reject": "rejected"}
 

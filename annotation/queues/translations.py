@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from annotation.ledger import Answer, Question
-from annotation.queues.form import Form, UnreadableError
-from annotation.queues.queue import Queue, Selection, Task
-from corpus.item import Findings, Item
-from corpus.steps import digest
-from corpus.text import normalise
+from parakh.annotation.ledger import Answer, Question
+from parakh.annotation.queues.form import Form, UnreadableError
+from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.steps import digest
+from parakh.corpus.text import normalise
 
 _DECISIONS = {"Accept": "accepted", "Correct": "corrected", "Reject": "rejected"}
 

@@ -9,11 +9,11 @@ from statistics import fmean, median
 
 import numpy as np
 
-from annotation import ledger
-from annotation.statistics import coefficients
-from annotation.statistics.dawid_skene import Estimate, dawid_skene
-from annotation.statistics.table import Judgement, VoteTable
-from corpus.folder import Corpus
+from parakh.annotation import ledger
+from parakh.annotation.statistics import coefficients
+from parakh.annotation.statistics.dawid_skene import Estimate, dawid_skene
+from parakh.annotation.statistics.table import Judgement, VoteTable
+from parakh.corpus.folder import Corpus
 
 Interval = tuple[float, float] | None
 

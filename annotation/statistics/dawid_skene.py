@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.statistics.table import VoteTable
+from parakh.annotation.statistics.table import VoteTable
 
 _ROUNDS = 100
 _TINY = 1e-12

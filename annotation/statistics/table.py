@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from annotation.ledger import Question
-from corpus.dates import parse_time
-from corpus.errors import ParakhError
-from corpus.text import ascii_digits, normalise
+from parakh.annotation.ledger import Question
+from parakh.corpus.dates import parse_time
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.text import ascii_digits, normalise
 
 COLUMNS = {
     "item": ("item", "item_id", "task", "task_id", "question", "subject", "id"),

@@ -3,8 +3,8 @@
 import secrets
 from collections.abc import Iterable
 
-from annotation.studio.client import Studio
-from corpus.errors import ParakhError
+from parakh.annotation.studio.client import Studio
+from parakh.corpus.errors import ParakhError
 
 
 def new_password() -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from corpus.errors import ParakhError
+from parakh.corpus.errors import ParakhError
 
 Json = dict[str, Any]
 

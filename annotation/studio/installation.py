@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from corpus.errors import ParakhError
-from corpus.models import cache_folder
-from corpus.runner import Progress
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.models import cache_folder
+from parakh.corpus.runner import Progress
 
 VERSION = "1.23.2"
 DATABASE = "label_studio.sqlite3"

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from annotation.studio.client import Json, Studio
-from corpus.folder import Corpus
-from corpus.languages import known_languages
+from parakh.annotation.studio.client import Json, Studio
+from parakh.corpus.folder import Corpus
+from parakh.corpus.languages import known_languages
 
 PICTURES = "pictures"
 

@@ -15,11 +15,11 @@ from urllib.parse import urlsplit
 
 import orjson
 
-from annotation.studio.client import Studio
-from annotation.studio.installation import DATABASE, Installation, environment, last_line
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.runner import Progress
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.installation import DATABASE, Installation, environment, last_line
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Progress
 
 FOLDER = "label-studio"
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"

@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from annotation.studio.client import Studio
-from annotation.studio.projects import PICTURES, Project, Projects, Seat
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Picture
+from parakh.annotation.studio.client import Studio
+from parakh.annotation.studio.projects import PICTURES, Project, Projects, Seat
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Picture
 
 # A project with several fields refuses a bare picture.
 _SETTINGS = {"label_config": '<View><Image name="picture" value="$picture"/></View>'}

@@ -2,11 +2,11 @@
 
 import re
 
-from crawler.apis.timeline import Api, Page, Timeline
-from crawler.arrivals import Arrival
-from crawler.social.bluesky import SITE, read_post
-from crawler.social.posts import Json
-from crawler.web.outcomes import FetchError
+from parakh.crawler.apis.timeline import Api, Page, Timeline
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.bluesky import SITE, read_post
+from parakh.crawler.social.posts import Json
+from parakh.crawler.web.outcomes import FetchError
 
 POST_ADDRESS = re.compile(rf"{re.escape(SITE)}/profile/([^/]+)/post/([^/?#]+)")
 _PAGE_SIZE = 100  # the most that it gives

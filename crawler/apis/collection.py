@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from corpus.folder import Corpus
-from corpus.item import item_id
-from corpus.sources import Source
-from crawler.apis.bluesky import BlueskyTimeline
-from crawler.apis.google import GoogleSearch
-from crawler.apis.mastodon import MastodonTimeline
-from crawler.apis.timeline import Api, Page, Timeline
-from crawler.arrivals import admit
-from crawler.discovery import MOST_PAGES
-from crawler.frontier import Frontier
-from crawler.report import SourceReport
-from crawler.web.client import Web
-from crawler.web.outcomes import FetchError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
+from parakh.corpus.sources import Source
+from parakh.crawler.apis.bluesky import BlueskyTimeline
+from parakh.crawler.apis.google import GoogleSearch
+from parakh.crawler.apis.mastodon import MastodonTimeline
+from parakh.crawler.apis.timeline import Api, Page, Timeline
+from parakh.crawler.arrivals import admit
+from parakh.crawler.discovery import MOST_PAGES
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.report import SourceReport
+from parakh.crawler.web.client import Web
+from parakh.crawler.web.outcomes import FetchError
 
 _WALKED = "walked to the end"
 _START = ""

@@ -4,9 +4,9 @@ import os
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
-from crawler.apis.timeline import Api, Page, Timeline
-from crawler.claims import read_google_claim
-from crawler.web.outcomes import FetchError
+from parakh.crawler.apis.timeline import Api, Page, Timeline
+from parakh.crawler.claims import read_google_claim
+from parakh.crawler.web.outcomes import FetchError
 
 KEY_VARIABLE = "GOOGLE_FACTCHECK_API_KEY"
 _PAGE_SIZE = 100

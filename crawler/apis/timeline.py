@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 
 import orjson
 
-from corpus.sources import Source
-from crawler.arrivals import Arrival
-from crawler.social.posts import MISSHAPEN, Json, describe
-from crawler.web.client import Web
-from crawler.web.outcomes import FetchError
+from parakh.corpus.sources import Source
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.posts import MISSHAPEN, Json, describe
+from parakh.crawler.web.client import Web
+from parakh.crawler.web.outcomes import FetchError
 
 
 @dataclass

@@ -6,11 +6,11 @@ from itertools import takewhile
 
 from lxml import etree
 
-from corpus.boilerplate import without_boilerplate
-from corpus.text import normalise
-from crawler.extraction.clutter import Clutter
-from crawler.extraction.layout import INLINE, Layout
-from crawler.extraction.markup import Element, blank, one_line, parse_html, plain_text
+from parakh.corpus.boilerplate import without_boilerplate
+from parakh.corpus.text import normalise
+from parakh.crawler.extraction.clutter import Clutter
+from parakh.crawler.extraction.layout import INLINE, Layout
+from parakh.crawler.extraction.markup import Element, blank, one_line, parse_html, plain_text
 
 # trafilatura probes for SOCKS support as it loads. It never downloads here.
 with warnings.catch_warnings(action="ignore"):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from corpus.dates import parse_time
-from crawler.extraction.markup import web_address
-from crawler.extraction.schema_org import Node, first_text, objects, strings, types_of
+from parakh.corpus.dates import parse_time
+from parakh.crawler.extraction.markup import web_address
+from parakh.crawler.extraction.schema_org import Node, first_text, objects, strings, types_of
 
 
 @dataclass(frozen=True)

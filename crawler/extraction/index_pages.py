@@ -3,8 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
-from crawler.extraction.layout import Layout, Size
-from crawler.extraction.metadata import Metadata, is_home
+from parakh.crawler.extraction.layout import Layout, Size
+from parakh.crawler.extraction.metadata import Metadata, is_home
 
 _LISTING_PATH = re.compile(r"/(?:category|tags?|topics?|authors?|section|search)(?:/[^/]+)?/?$|/page/\d+/?$")
 _STORY_ADDRESS = re.compile(r"\d{5}|(?:[^-_/]+[-_]){4}|/\d{4}/\d\d/.*[a-z]")

@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
-from corpus.text import normalise
+from parakh.corpus.text import normalise
 
 Element = etree._Element
 

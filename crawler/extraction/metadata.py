@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from urllib.parse import urldefrag, urlsplit
 
-from corpus.text import fold, words
-from crawler.extraction.dateline import declared_date, shown_date
-from crawler.extraction.markup import Element, following, plain_text, text_of, web_address
-from crawler.extraction.schema_org import Node, first_text, strings, types_of
+from parakh.corpus.text import fold, words
+from parakh.crawler.extraction.dateline import declared_date, shown_date
+from parakh.crawler.extraction.markup import Element, following, plain_text, text_of, web_address
+from parakh.crawler.extraction.schema_org import Node, first_text, strings, types_of
 
 _ARTICLE_TYPE = re.compile(r"article$|blogposting$|^report$")
 _AUTHOR_TAGS = ("author", "article:author", "dc.creator", "byl")

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from crawler.extraction.body import fuller_text, read_body
-from crawler.extraction.claim_review import ClaimReview, read_claim_reviews
-from crawler.extraction.index_pages import is_index
-from crawler.extraction.layout import Layout
-from crawler.extraction.markup import parse_html
-from crawler.extraction.metadata import read_metadata
-from crawler.extraction.pictures import PictureLink, find_pictures
-from crawler.extraction.schema_org import read_nodes
+from parakh.crawler.extraction.body import fuller_text, read_body
+from parakh.crawler.extraction.claim_review import ClaimReview, read_claim_reviews
+from parakh.crawler.extraction.index_pages import is_index
+from parakh.crawler.extraction.layout import Layout
+from parakh.crawler.extraction.markup import parse_html
+from parakh.crawler.extraction.metadata import read_metadata
+from parakh.crawler.extraction.pictures import PictureLink, find_pictures
+from parakh.crawler.extraction.schema_org import read_nodes
 
 __all__ = ["ClaimReview", "Page", "PictureLink", "extract_page"]
 

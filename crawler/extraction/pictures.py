@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from crawler.extraction.clutter import Clutter
-from crawler.extraction.layout import IMAGES, Layout
-from crawler.extraction.markup import Element, is_small, plain_text, text_of, web_address
-from crawler.extraction.metadata import Metadata
+from parakh.crawler.extraction.clutter import Clutter
+from parakh.crawler.extraction.layout import IMAGES, Layout
+from parakh.crawler.extraction.markup import Element, is_small, plain_text, text_of, web_address
+from parakh.crawler.extraction.metadata import Metadata
 
 _SMALLEST = 150  # pixels of declared width; icons and thumbnails are narrower
 _FLATTEST = 100  # pixels of declared height; banners are flatter

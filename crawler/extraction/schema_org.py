@@ -8,7 +8,7 @@ from typing import Any, cast
 import json_repair
 import orjson
 
-from crawler.extraction.markup import Element, is_small, plain_text, text_of
+from parakh.crawler.extraction.markup import Element, is_small, plain_text, text_of
 
 Node = dict[str, Any]
 

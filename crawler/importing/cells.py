@@ -5,10 +5,10 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
 from typing import Any
 
-from corpus.dates import parse_time
-from corpus.item import Split
-from corpus.languages import known_languages
-from corpus.text import ascii_digits, fold, words
+from parakh.corpus.dates import parse_time
+from parakh.corpus.item import Split
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import ascii_digits, fold, words
 
 _ABSENT = frozenset({"", "null", "none", "nan", "nat", "n/a", "#n/a", "na", "-", "\\n"})
 _WHOLE = re.compile(r"(-?\d+)(?:[.,]0{1,2})?")

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
-from corpus.errors import ParakhError
-from crawler.importing.files import LONGEST_ROW, Fault, File, bounded_lines
-from crawler.importing.headers import HEADER_WITHIN, Rows, find_header, named_rows
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.importing.files import LONGEST_ROW, Fault, File, bounded_lines
+from parakh.crawler.importing.headers import HEADER_WITHIN, Rows, find_header, named_rows
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"

@@ -7,8 +7,8 @@ from typing import IO, Any, NamedTuple
 
 import ijson
 
-from corpus.errors import ParakhError
-from crawler.importing.files import LONGEST_ROW, Fault, File, bounded_lines
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.importing.files import LONGEST_ROW, Fault, File, bounded_lines
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _READ_WHOLE = 20_000_000  # characters; anything longer is streamed

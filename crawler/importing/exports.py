@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from crawler.arrivals import Arrival
-from crawler.claims import read_claim_reviews, read_google_claim
-from crawler.importing.documents import Document, read_documents
-from crawler.importing.files import Fault
-from crawler.importing.job import Job, Readings, Skip
-from crawler.social import bluesky, mastodon, telegram, x
-from crawler.social.posts import MISSHAPEN, Json, describe
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.claims import read_claim_reviews, read_google_claim
+from parakh.crawler.importing.documents import Document, read_documents
+from parakh.crawler.importing.files import Fault
+from parakh.crawler.importing.job import Job, Readings, Skip
+from parakh.crawler.social import bluesky, mastodon, telegram, x
+from parakh.crawler.social.posts import MISSHAPEN, Json, describe
 
 # The keys by which a record shows its format.
 _KEYS: dict[str, list[set[str]]] = {

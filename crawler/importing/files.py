@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from corpus.errors import ParakhError
-from corpus.settings.intake import ImportSettings
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.settings.intake import ImportSettings
 
 GIGABYTE = 1_000_000_000
 LONGEST_ROW = 10_000_000  # characters

@@ -8,16 +8,16 @@ from typing import Any
 
 import yaml
 
-from corpus.errors import ParakhError
-from corpus.item import Split
-from crawler.importing import cells
-from crawler.importing.documents import JSON_SUFFIXES, read_documents
-from crawler.importing.exports import EXPORTS, recognise_export
-from crawler.importing.files import Fault, File, files_under, suffix_of
-from crawler.importing.layouts import PLAIN, layouts
-from crawler.importing.papers import HEMT_NAME, NEWS_CONTENT
-from crawler.importing.saved_pages import HTML_SUFFIXES
-from crawler.importing.tables import TABLE_SUFFIXES, read_rows
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import Split
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.documents import JSON_SUFFIXES, read_documents
+from parakh.crawler.importing.exports import EXPORTS, recognise_export
+from parakh.crawler.importing.files import Fault, File, files_under, suffix_of
+from parakh.crawler.importing.layouts import PLAIN, layouts
+from parakh.crawler.importing.papers import HEMT_NAME, NEWS_CONTENT
+from parakh.crawler.importing.saved_pages import HTML_SUFFIXES
+from parakh.crawler.importing.tables import TABLE_SUFFIXES, read_rows
 
 _WARC_SUFFIXES = (".warc", ".arc")
 _NOT_DATA = ["dataset_info*.json", "dataset_dict.json", "state.json", "cache-*.arrow", "readme*", "licen[cs]e*"]

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from corpus.errors import ParakhError
-from crawler.importing.files import Fault
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.importing.files import Fault
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[int, Row] | Fault]

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import count
 
-from corpus.item import Findings, item_id
-from corpus.store import Store
-from crawler.arrivals import Arrival
+from parakh.corpus.item import Findings, item_id
+from parakh.corpus.store import Store
+from parakh.crawler.arrivals import Arrival
 
 Marks = tuple[object, ...]
 _BEFORE_LABELS = -2  # the rating and the label come last
@@ -68,7 +68,7 @@ class Identities:
 
 
 def _however_saved(text: str) -> str:
-    """Not `corpus.text.normalise`: that may improve, and ids must never change."""
+    """Not `parakh.corpus.text.normalise`: that may improve, and ids must never change."""
     return text if text.isascii() and text.isalnum() else " ".join(unicodedata.normalize("NFC", text).split())
 
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from corpus.item import Split
-from corpus.settings import Settings
-from crawler.arrivals import Arrival
-from crawler.importing import cells
-from crawler.importing.files import Fault, File
-from crawler.importing.options import ImportOptions
-from crawler.importing.pictures import PictureFinder
-from crawler.importing.report import FileReport
+from parakh.corpus.item import Split
+from parakh.corpus.settings import Settings
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.files import Fault, File
+from parakh.crawler.importing.options import ImportOptions
+from parakh.crawler.importing.pictures import PictureFinder
+from parakh.crawler.importing.report import FileReport
 
 
 class Skip(NamedTuple):

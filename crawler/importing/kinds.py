@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from corpus.store import Store
-from crawler.importing.rows import ASSUMED_ARTICLE, Table
+from parakh.corpus.store import Store
+from parakh.crawler.importing.rows import ASSUMED_ARTICLE, Table
 
 _AT_ONCE = 1000  # items
 

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import cycle
 
-from corpus.text import fold
-from corpus.verdicts import label_of, read_verdict
-from crawler.importing import cells
-from crawler.importing.headers import spelling
-from crawler.importing.options import Meaning
+from parakh.corpus.text import fold
+from parakh.corpus.verdicts import label_of, read_verdict
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.headers import spelling
+from parakh.crawler.importing.options import Meaning
 
 _WORDS: dict[str, Meaning] = {
     **dict.fromkeys(("real", "realnews", "genuine", "authentic", "legit", "legitimate", "असली"), "real"),

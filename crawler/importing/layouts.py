@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
-from corpus.datafiles import Strict, read_toml
-from corpus.errors import ParakhError
-from corpus.item import Kind
-from corpus.settings.values import LanguageCode
-from crawler.importing.headers import spelling
-from crawler.importing.options import Meaning
+from parakh.corpus.datafiles import Strict, read_toml
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import Kind
+from parakh.corpus.settings.values import LanguageCode
+from parakh.crawler.importing.headers import spelling
+from parakh.crawler.importing.options import Meaning
 
 PLAIN = "table"
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import field_validator
 
-from corpus.datafiles import Strict
-from corpus.item import Kind, Label
-from corpus.settings.values import LanguageCode, Name
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.item import Kind, Label
+from parakh.corpus.settings.values import LanguageCode, Name
 
 Meaning = Label | Literal["none"]
 

@@ -12,15 +12,15 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
-from corpus.errors import ParakhError
-from crawler.arrivals import Arrival, present
-from crawler.importing import cells
-from crawler.importing.documents import read_documents
-from crawler.importing.files import LONGEST_ROW, Fault, bounded_lines, files_under
-from crawler.importing.job import Job, Readings, Skip
-from crawler.importing.pictures import references
-from crawler.social.posts import MISSHAPEN, Json, describe
-from crawler.social.x import read_v1
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.arrivals import Arrival, present
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.documents import read_documents
+from parakh.crawler.importing.files import LONGEST_ROW, Fault, bounded_lines, files_under
+from parakh.crawler.importing.job import Job, Readings, Skip
+from parakh.crawler.importing.pictures import references
+from parakh.crawler.social.posts import MISSHAPEN, Json, describe
+from parakh.crawler.social.x import read_v1
 
 HEMT_NAME = re.compile(r"([a-z]+)[_ ](fake|real)[_ ]news", re.IGNORECASE)
 NEWS_CONTENT = "news content.json"

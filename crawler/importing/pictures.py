@@ -8,10 +8,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from corpus.item import PictureLink
-from crawler.arrivals import Arrival
-from crawler.importing import cells
-from crawler.importing.files import files_under
+from parakh.corpus.item import PictureLink
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.files import files_under
 
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif")
 # Addresses hold commas and semicolons, so these separate only after a picture's name or before another address.

@@ -5,16 +5,16 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any, get_args
 
-from corpus.item import Findings, Kind
-from corpus.text import fold, words
-from crawler.arrivals import Arrival
-from crawler.importing import cells
-from crawler.importing.headers import Row
-from crawler.importing.job import Job
-from crawler.importing.labels import LabelReader, written
-from crawler.importing.layouts import Layout
-from crawler.importing.pictures import references
-from crawler.social.posts import age_in_days
+from parakh.corpus.item import Findings, Kind
+from parakh.corpus.text import fold, words
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.headers import Row
+from parakh.crawler.importing.job import Job
+from parakh.crawler.importing.labels import LabelReader, written
+from parakh.crawler.importing.layouts import Layout
+from parakh.crawler.importing.pictures import references
+from parakh.crawler.social.posts import age_in_days
 
 _VERBATIM = {
     **{name: name for name in ("title", "url", "author", "claimant", "topic", "licence", "rating")},

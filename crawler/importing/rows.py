@@ -6,17 +6,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from corpus.errors import ParakhError
-from corpus.item import Kind
-from corpus.text import words
-from crawler.importing import cells
-from crawler.importing.files import Fault
-from crawler.importing.headers import Row, Rows, spelling
-from crawler.importing.job import Job, Readings
-from crawler.importing.labels import written
-from crawler.importing.layouts import Layout
-from crawler.importing.records import RowReader
-from crawler.importing.tables import read_rows
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import Kind
+from parakh.corpus.text import words
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.files import Fault
+from parakh.crawler.importing.headers import Row, Rows, spelling
+from parakh.crawler.importing.job import Job, Readings
+from parakh.crawler.importing.labels import written
+from parakh.crawler.importing.layouts import Layout
+from parakh.crawler.importing.records import RowReader
+from parakh.crawler.importing.tables import read_rows
 
 ASSUMED_ARTICLE = "assumed_article"
 _SAMPLE = 1000  # rows

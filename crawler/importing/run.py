@@ -10,24 +10,24 @@ from pathlib import Path
 
 import orjson
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.runner import Progress
-from corpus.steps import digest
-from corpus.verdicts import label_of, read_verdict
-from crawler.arrivals import Arrival, admit
-from crawler.importing.exports import read_export
-from crawler.importing.files import BROKEN_TEXT, Fault, File
-from crawler.importing.formats import files_of, format_names, recognise
-from crawler.importing.identity import Identities
-from crawler.importing.job import Job, Readings, Skip
-from crawler.importing.kinds import default_kind, turn_into_posts
-from crawler.importing.layouts import PLAIN, layouts, require_fields
-from crawler.importing.options import ImportOptions
-from crawler.importing.papers import read_fakenewsnet, read_hemt, read_weibo
-from crawler.importing.report import FileReport, ImportReport
-from crawler.importing.rows import Table
-from crawler.importing.saved_pages import read_html, read_warc
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Progress
+from parakh.corpus.steps import digest
+from parakh.corpus.verdicts import label_of, read_verdict
+from parakh.crawler.arrivals import Arrival, admit
+from parakh.crawler.importing.exports import read_export
+from parakh.crawler.importing.files import BROKEN_TEXT, Fault, File
+from parakh.crawler.importing.formats import files_of, format_names, recognise
+from parakh.crawler.importing.identity import Identities
+from parakh.crawler.importing.job import Job, Readings, Skip
+from parakh.crawler.importing.kinds import default_kind, turn_into_posts
+from parakh.crawler.importing.layouts import PLAIN, layouts, require_fields
+from parakh.crawler.importing.options import ImportOptions
+from parakh.crawler.importing.papers import read_fakenewsnet, read_hemt, read_weibo
+from parakh.crawler.importing.report import FileReport, ImportReport
+from parakh.crawler.importing.rows import Table
+from parakh.crawler.importing.saved_pages import read_html, read_warc
 
 PREVIEW_ROWS = 5
 _BATCH_ROWS = 50_000  # each commit rewrites much of the index of ids

@@ -9,13 +9,13 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
-from corpus.errors import ParakhError
-from crawler.arrivals import Arrival, present
-from crawler.importing.files import Fault, files_under, suffix_of
-from crawler.importing.job import Job, Readings, Skip
-from crawler.opt_outs import opt_outs
-from crawler.warc import RawPage
-from crawler.web.addresses import followable
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.arrivals import Arrival, present
+from parakh.crawler.importing.files import Fault, files_under, suffix_of
+from parakh.crawler.importing.job import Job, Readings, Skip
+from parakh.crawler.opt_outs import opt_outs
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import followable
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*)(\S+)")

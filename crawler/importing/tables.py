@@ -8,11 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from corpus.errors import ParakhError
-from crawler.importing.delimited import read_delimited
-from crawler.importing.documents import JSON_SUFFIXES, read_documents
-from crawler.importing.files import Fault, File
-from crawler.importing.headers import HEADER_WITHIN, Row, Rows, column_name, find_header, named_rows, recognised
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.importing.delimited import read_delimited
+from parakh.crawler.importing.documents import JSON_SUFFIXES, read_documents
+from parakh.crawler.importing.files import Fault, File
+from parakh.crawler.importing.headers import HEADER_WITHIN, Row, Rows, column_name, find_header, named_rows, recognised
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".arrow", *JSON_SUFFIXES)
 _NOT_READ = (".xls", ".ods", ".numbers", ".zip", ".7z", ".rar", ".tar", ".tgz", ".bz2", ".xz", ".pdf", ".docx")

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from crawler.arrivals import Arrival
-from crawler.social.posts import Json, post
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.posts import Json, post
 
 SITE = "https://bsky.app"
 _LOGGED_IN_ONLY = "!no-unauthenticated"

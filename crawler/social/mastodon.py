@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from crawler.arrivals import Arrival
-from crawler.social.posts import Json, post
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.posts import Json, post
 
 _LINE_END = re.compile(r"<br\s*/?>|</p>")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from corpus.dates import parse_time
-from corpus.item import PictureLink
-from crawler.arrivals import Arrival, present
+from parakh.corpus.dates import parse_time
+from parakh.corpus.item import PictureLink
+from parakh.crawler.arrivals import Arrival, present
 
 Json = dict[str, Any]
 

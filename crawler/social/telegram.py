@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from crawler.arrivals import Arrival
-from crawler.social.posts import Json, post
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.posts import Json, post
 
 
 def read_message(message: Json, channel: Json) -> Arrival:

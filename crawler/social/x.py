@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from crawler.arrivals import Arrival
-from crawler.social.posts import Json, post
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.social.posts import Json, post
 
 
 def read_v1(tweet: Json) -> Arrival:

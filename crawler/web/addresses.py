@@ -2,7 +2,7 @@
 
 from urllib.parse import urljoin, urlsplit
 
-from corpus.sources import web_address
+from parakh.corpus.sources import web_address
 
 _TRACKING = ("utm_", "fbclid=", "gclid=", "at_medium=", "at_campaign=")
 _LONGEST = 4000

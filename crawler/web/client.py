@@ -13,14 +13,14 @@ from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 
-from corpus.folder import Corpus
-from crawler.opt_outs import opt_outs
-from crawler.warc import RawPage
-from crawler.web.addresses import origin
-from crawler.web.guard import AddressGuard, GuardedLoop
-from crawler.web.outcomes import FetchError
-from crawler.web.pacing import PASSING_FAULTS, Pacer
-from crawler.web.site_rules import PRODUCT_TOKEN, RuleKeeper, SiteRules
+from parakh.corpus.folder import Corpus
+from parakh.crawler.opt_outs import opt_outs
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import origin
+from parakh.crawler.web.guard import AddressGuard, GuardedLoop
+from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.web.pacing import PASSING_FAULTS, Pacer
+from parakh.crawler.web.site_rules import PRODUCT_TOKEN, RuleKeeper, SiteRules
 
 Result = TypeVar("Result")
 MEGABYTE = 1_000_000

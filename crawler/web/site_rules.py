@@ -12,10 +12,10 @@ from protego import Protego
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from scrapy import Request
 
-from crawler.warc import RawPage
-from crawler.web.addresses import origin
-from crawler.web.outcomes import FetchError
-from crawler.web.pacing import Pacer
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import origin
+from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.web.pacing import Pacer
 
 PRODUCT_TOKEN = "Parakh"
 _FRESH_SECONDS = 24 * 3600

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from curation.duplicates.fingerprints import MINIMA
+from parakh.curation.duplicates.fingerprints import MINIMA
 
 Rows = NDArray[np.intp]
 Pairs = NDArray[np.intp]

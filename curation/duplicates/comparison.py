@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.settings.steps import DedupSettings
-from curation.duplicates.fingerprints import Words, masked, word_pairs
+from parakh.corpus.settings.steps import DedupSettings
+from parakh.curation.duplicates.fingerprints import Words, masked, word_pairs
 
 # A copy may gain a byline or lose a paragraph. Two texts that each have much of their own are two texts.
 _LEAST_CONTAINED = 0.85

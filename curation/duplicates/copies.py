@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.links import Link
-from curation.duplicates.candidates import Rows
-from curation.duplicates.families import Texts
-from curation.duplicates.photos import Photos
-from curation.duplicates.sketches import KINDS, LABELS
+from parakh.corpus.links import Link
+from parakh.curation.duplicates.candidates import Rows
+from parakh.curation.duplicates.families import Texts
+from parakh.curation.duplicates.photos import Photos
+from parakh.curation.duplicates.sketches import KINDS, LABELS
 
 
 class Traits(NamedTuple):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.links import Link
-from corpus.settings.steps import DedupSettings
-from curation.duplicates.candidates import Rows, address_pairs, minhash_pairs, simhash_pairs
-from curation.duplicates.reader import Reader
-from curation.duplicates.sketches import KINDS
+from parakh.corpus.links import Link
+from parakh.corpus.settings.steps import DedupSettings
+from parakh.curation.duplicates.candidates import Rows, address_pairs, minhash_pairs, simhash_pairs
+from parakh.curation.duplicates.reader import Reader
+from parakh.curation.duplicates.sketches import KINDS
 
 # Every word counts in a claim of any length, and in a post up to the length of a tweet.
 _SHORT_WORDS = {"claim": np.inf, "post": 60}

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.item import Item
-from corpus.text import fold, without_links, word_hashes, words
+from parakh.corpus.item import Item
+from parakh.corpus.text import fold, without_links, word_hashes, words
 
 Words = NDArray[np.uint32]
 """Word hashes, odd for figures."""

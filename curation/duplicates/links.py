@@ -1,12 +1,12 @@
 """Every link that the sketches imply. They depend on what the corpus holds, never on how many runs built it."""
 
-from corpus.links import Link
-from corpus.runner import Runner
-from curation.duplicates.copies import family_links
-from curation.duplicates.families import Texts
-from curation.duplicates.photos import Photos
-from curation.duplicates.reader import Reader
-from curation.duplicates.sketches import load_pictures, load_sketches
+from parakh.corpus.links import Link
+from parakh.corpus.runner import Runner
+from parakh.curation.duplicates.copies import family_links
+from parakh.curation.duplicates.families import Texts
+from parakh.curation.duplicates.photos import Photos
+from parakh.curation.duplicates.reader import Reader
+from parakh.curation.duplicates.sketches import load_pictures, load_sketches
 
 
 def find_links(runner: Runner) -> set[Link]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.links import Link
-from corpus.settings.steps import DedupSettings
-from curation.duplicates.candidates import Rows, close_pairs
-from curation.duplicates.reader import Reader
-from curation.duplicates.sketches import KINDS
+from parakh.corpus.links import Link
+from parakh.corpus.settings.steps import DedupSettings
+from parakh.curation.duplicates.candidates import Rows, close_pairs
+from parakh.curation.duplicates.reader import Reader
+from parakh.curation.duplicates.sketches import KINDS
 
 _SAMPLE = 40
 # Page templates add logos to articles. Whoever writes a post picks its picture, and may say little about it.

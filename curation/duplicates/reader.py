@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 from numpy.typing import NDArray
 
-from corpus.database import EACH, each
-from corpus.runner import Runner
-from curation.duplicates.comparison import Comparison, compare
-from curation.duplicates.fingerprints import compared_text, short_hash, words_of
-from curation.duplicates.topic import cohesion
+from parakh.corpus.database import EACH, each
+from parakh.corpus.runner import Runner
+from parakh.curation.duplicates.comparison import Comparison, compare
+from parakh.curation.duplicates.fingerprints import compared_text, short_hash, words_of
+from parakh.curation.duplicates.topic import cohesion
 
 _PREFIX = "dedup.measured."
 _LAYERS = ("record", "extract", "clean", "override")

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.database import EACH, Database, each
-from corpus.item import Item, Kind, Label
-from corpus.verdicts import Verdict
-from curation.duplicates.fingerprints import FINGERPRINT, short_hash
-from curation.label import Resolution
+from parakh.corpus.database import EACH, Database, each
+from parakh.corpus.item import Item, Kind, Label
+from parakh.corpus.verdicts import Verdict
+from parakh.curation.duplicates.fingerprints import FINGERPRINT, short_hash
+from parakh.curation.label import Resolution
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LABELS = (None, *get_args(Label), *get_args(Verdict))

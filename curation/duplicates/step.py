@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.links import Link
-from corpus.runner import Failure, Runner
-from corpus.steps import Step, StepReport, digest
-from curation.label import Resolver
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.links import Link
+from parakh.corpus.runner import Failure, Runner
+from parakh.corpus.steps import Step, StepReport, digest
+from parakh.curation.label import Resolver
 
 LINK_KINDS = ("duplicate", "copy", "conflict", "similar", "photo")
 
@@ -37,15 +37,15 @@ class Deduplicate(Step):
         return report
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
-        from curation.duplicates.links import find_links
+        from parakh.curation.duplicates.links import find_links
 
         failed = self._sketch(runner, changed)
         self._store(runner.corpus, find_links(runner))
         return StepReport(self.name, len(changed), failed)
 
     def _sketch(self, runner: Runner, changed: Sequence[int]) -> int:
-        from curation.duplicates.fingerprints import compared_text, fingerprints
-        from curation.duplicates.sketches import save_sketches, sketch
+        from parakh.curation.duplicates.fingerprints import compared_text, fingerprints
+        from parakh.curation.duplicates.sketches import save_sketches, sketch
 
         corpus, settings, failed = runner.corpus, self.settings.dedup, 0
 

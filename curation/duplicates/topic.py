@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from corpus.text import fold, words
+from parakh.corpus.text import fold, words
 
 _OPENING_WORDS = 40
 _SHORTEST_TELLING_WORD = 4

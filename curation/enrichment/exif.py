@@ -6,7 +6,7 @@ from io import BytesIO
 
 import regex
 
-from corpus.text import normalise
+from parakh.corpus.text import normalise
 
 _SOFTWARE, _EXIF_FOLDER, _TAKEN = 0x0131, 0x8769, 0x9003
 _XMP_TOOL = regex.compile(rb'CreatorTool(?:="|>)([^"<]{1,100})')

@@ -8,8 +8,8 @@ from functools import cache
 from io import BytesIO
 from itertools import groupby
 
-from corpus.languages import known_languages
-from corpus.text import normalise, words
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import normalise, words
 
 _SIDE_RANGE = (800, 2000)
 _LEAST_CONFIDENCE = 60

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.steps import Input, ItemStep
-from corpus.store import Stored
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.steps import Input, ItemStep
+from parakh.corpus.store import Stored
 
 LAYER = "enrich"
 

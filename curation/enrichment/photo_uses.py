@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from io import BytesIO
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Item
-from corpus.runner import Failure, Runner
-from corpus.steps import Step, StepReport
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item
+from parakh.corpus.runner import Failure, Runner
+from parakh.corpus.steps import Step, StepReport
 
 _MOST_USES = 20
 _MARK_DUE = f"INSERT OR IGNORE INTO photo_uses_due SELECT item FROM photo_matches WHERE other IN {EACH}"
@@ -49,8 +49,8 @@ class PhotoUses(Step):
                 yield new[start : start + 32], [corpus.pictures.read(digest) for _, digest in new[start : start + 32]]
 
     def _match(self, runner: Runner, fresh: list[int]) -> None:
-        from curation.enrichment.landmarks import Description
-        from curation.enrichment.reverse_search import PhotoIndex, same_photo
+        from parakh.curation.enrichment.landmarks import Description
+        from parakh.curation.enrichment.reverse_search import PhotoIndex, same_photo
 
         db = runner.corpus.db
         rows, landmarks = zip(*db.execute("SELECT rowid, landmarks FROM photo_index ORDER BY rowid"), strict=True)
@@ -101,6 +101,6 @@ def _time(item: Item) -> datetime:
 def _describe(files: list[bytes]) -> list[tuple[bytes, bytes]]:
     from PIL import Image
 
-    from curation.enrichment.landmarks import describe
+    from parakh.curation.enrichment.landmarks import describe
 
     return [describe(Image.open(BytesIO(content))).to_bytes() for content in files]

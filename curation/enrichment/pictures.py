@@ -5,15 +5,15 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import quote
 
-from corpus.folder import Corpus
-from corpus.item import Findings, Item, Picture, PictureFindings
-from corpus.runner import Runner
-from corpus.steps import StepReport
-from corpus.store import Stored
-from curation.enrichment.exif import is_editor, read_exif
-from curation.enrichment.ocr import languages_for, picture_texts, tesseract_code
-from curation.enrichment.part import Part
-from curation.enrichment.photo_uses import earlier_uses
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item, Picture, PictureFindings
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import StepReport
+from parakh.corpus.store import Stored
+from parakh.curation.enrichment.exif import is_editor, read_exif
+from parakh.curation.enrichment.ocr import languages_for, picture_texts, tesseract_code
+from parakh.curation.enrichment.part import Part
+from parakh.curation.enrichment.photo_uses import earlier_uses
 
 _ENGINES = (
     "https://lens.google.com/uploadbyurl?url={}",

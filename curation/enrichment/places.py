@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from corpus.datafiles import Strict, read_toml
-from corpus.languages import WordList, known_languages
-from curation.wording import loose, loose_words, prose
+from parakh.corpus.datafiles import Strict, read_toml
+from parakh.corpus.languages import WordList, known_languages
+from parakh.curation.wording import loose, loose_words, prose
 
 Name = tuple[str, ...]
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from curation.enrichment.landmarks import KEY_BITS, LANDMARK, Description
+from parakh.curation.enrichment.landmarks import KEY_BITS, LANDMARK, Description
 
 _CLOSE_BITS, _ALIKE_BITS = 11, 17
 _FULLEST_KEY = 200

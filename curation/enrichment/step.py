@@ -1,11 +1,11 @@
 """The `enrich` step. Of its parts, only the topic needs a model."""
 
-from corpus.steps import CompositeStep
-from curation.enrichment.part import LAYER, Part
-from curation.enrichment.photo_uses import PhotoUses
-from curation.enrichment.pictures import Pictures
-from curation.enrichment.texts import Texts
-from curation.enrichment.topics import Topic
+from parakh.corpus.steps import CompositeStep
+from parakh.curation.enrichment.part import LAYER, Part
+from parakh.curation.enrichment.photo_uses import PhotoUses
+from parakh.curation.enrichment.pictures import Pictures
+from parakh.curation.enrichment.texts import Texts
+from parakh.curation.enrichment.topics import Topic
 
 
 class Enrich(CompositeStep):

@@ -1,13 +1,13 @@
 """What is added to a text with no model: its places and its normalised form."""
 
-from corpus.item import Findings, Item
-from corpus.languages import known_languages
-from corpus.personal.finder import without_details
-from corpus.text import fold, words
-from curation.enrichment.part import Part
-from curation.enrichment.places import gazetteer, places_in
-from curation.transliteration.model import in_own_script
-from curation.wording import loose, prose, stop_words
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.languages import known_languages
+from parakh.corpus.personal.finder import without_details
+from parakh.corpus.text import fold, words
+from parakh.curation.enrichment.part import Part
+from parakh.curation.enrichment.places import gazetteer, places_in
+from parakh.curation.transliteration.model import in_own_script
+from parakh.curation.wording import loose, prose, stop_words
 
 Text = tuple[str | None, str, str]
 """A title, a text and their language."""

@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING
 
 from pydantic import RootModel
 
-from corpus.datafiles import read_toml
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.languages import known_languages
-from corpus.models import chosen_models
-from corpus.runner import Runner
-from corpus.steps import StepReport
-from curation.enrichment.part import Part
-from curation.neural.calibration import calibration, coverage_notes
-from curation.neural.runtime import identity
-from curation.transliteration.model import in_own_script, romanised
-from curation.wording import Phrases, prose
+from parakh.corpus.datafiles import read_toml
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.languages import known_languages
+from parakh.corpus.models import chosen_models
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import StepReport
+from parakh.curation.enrichment.part import Part
+from parakh.curation.neural.calibration import calibration, coverage_notes
+from parakh.curation.neural.runtime import identity
+from parakh.curation.transliteration.model import in_own_script, romanised
+from parakh.curation.wording import Phrases, prose
 
 if TYPE_CHECKING:
-    from curation.neural.embedder import Vectors
+    from parakh.curation.neural.embedder import Vectors
 
 OTHER = "other"
 _OPENING = 300  # characters
@@ -70,7 +70,7 @@ class Topic(Part[tuple[str, str | None]]):
 def topics_of(texts: Sequence[str], topics: Topics, checkpoint: str, workers: int | None) -> list[str]:
     import numpy as np
 
-    from curation.neural.embedder import load_embedder
+    from parakh.curation.neural.embedder import load_embedder
 
     phrases = tuple(phrase for described in topics.values() for phrase in described)
     cosines = load_embedder(checkpoint, workers)(texts) @ _phrase_vectors(phrases, checkpoint, workers).T
@@ -95,7 +95,7 @@ def _telling_words(topic: str) -> Phrases:
 
 @cache
 def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str, workers: int | None) -> "Vectors":
-    from curation.neural.embedder import load_embedder
+    from parakh.curation.neural.embedder import load_embedder
 
     return load_embedder(checkpoint, workers)(phrases)
 

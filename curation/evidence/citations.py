@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpus.database import EACH, each
-from corpus.folder import Corpus
-from corpus.item import Evidence, Item
-from corpus.links import Link
-from corpus.steps import digest
+from parakh.corpus.database import EACH, each
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Evidence, Item
+from parakh.corpus.links import Link
+from parakh.corpus.steps import digest
 
 if TYPE_CHECKING:
-    from curation.label import Resolver
+    from parakh.curation.label import Resolver
 
 LAYER = "evidence"
 READS = ("record", "extract", "clean", "language", "images", "override")

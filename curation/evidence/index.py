@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from corpus.database import EACH, each
-from corpus.errors import ModelUnavailableError
-from corpus.folder import Corpus
-from corpus.item import Item
-from corpus.runner import Failure, Runner
-from corpus.steps import StepReport, digest
-from curation.evidence.citations import READS, Citation, citation, citation_key, retract, save_evidence
-from curation.evidence.search import packed, terms_of
-from curation.label import Resolver
-from curation.neural.embedder import load_embedder
-from curation.neural.runtime import identity
-from curation.transliteration.model import in_own_script, romanised
-from curation.wording import prose
+from parakh.corpus.database import EACH, each
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item
+from parakh.corpus.runner import Failure, Runner
+from parakh.corpus.steps import StepReport, digest
+from parakh.curation.evidence.citations import READS, Citation, citation, citation_key, retract, save_evidence
+from parakh.curation.evidence.search import packed, terms_of
+from parakh.curation.label import Resolver
+from parakh.curation.neural.embedder import load_embedder
+from parakh.curation.neural.runtime import identity
+from parakh.curation.transliteration.model import in_own_script, romanised
+from parakh.curation.wording import prose
 
 # In characters. A story is told in its opening, and an embedder's time grows with the length.
 _EMBEDDED, _SEARCHED = 500, 1500

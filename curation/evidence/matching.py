@@ -6,15 +6,15 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.database import EACH, each
-from corpus.item import Evidence, Item
-from corpus.runner import Runner
-from corpus.steps import digest
-from curation.evidence.citations import READS, Citation, citation, save_evidence
-from curation.evidence.search import Entry, Scorer
-from curation.evidence.stance import Wording
-from curation.label import Resolver
-from curation.neural.calibration import Calibration
+from parakh.corpus.database import EACH, each
+from parakh.corpus.item import Evidence, Item
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import digest
+from parakh.curation.evidence.citations import READS, Citation, citation, save_evidence
+from parakh.curation.evidence.search import Entry, Scorer
+from parakh.curation.evidence.stance import Wording
+from parakh.curation.label import Resolver
+from parakh.curation.neural.calibration import Calibration
 
 _ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM evidence_index"
 _SCORES_AT_ONCE = 4_000_000

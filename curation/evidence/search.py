@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from corpus.settings.steps import DedupSettings
-from corpus.steps import digest
-from curation.neural.calibration import Calibration
-from curation.sounds import consonants, sound
-from curation.wording import loose_words, stop_words
+from parakh.corpus.settings.steps import DedupSettings
+from parakh.corpus.steps import digest
+from parakh.curation.neural.calibration import Calibration
+from parakh.curation.sounds import consonants, sound
+from parakh.curation.wording import loose_words, stop_words
 
 _TERMS = 1 << 20
 # Two languages share only names and loan words, so what they do share counts for more, and so does meaning.

@@ -9,13 +9,13 @@ from functools import cached_property
 
 import regex
 
-from corpus.item import Item
-from corpus.languages import known_languages
-from corpus.text import sentences
-from curation.amounts import Amounts, amounts
-from curation.language.scripts import words_by_script
-from curation.sounds import sound
-from curation.wording import loose_words, phrases, prose, stop_words
+from parakh.corpus.item import Item
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import sentences
+from parakh.curation.amounts import Amounts, amounts
+from parakh.curation.language.scripts import words_by_script
+from parakh.curation.sounds import sound
+from parakh.curation.wording import loose_words, phrases, prose, stop_words
 
 _LEAST_WORDS = 4
 # An article is about what it opens with. Further down it may quote anything.

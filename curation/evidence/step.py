@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from corpus.folder import Corpus
-from corpus.models import chosen_models
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
-from curation.label import Resolver
-from curation.neural.calibration import calibration, coverage_notes
-from curation.neural.runtime import identity
+from parakh.corpus.folder import Corpus
+from parakh.corpus.models import chosen_models
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+from parakh.curation.label import Resolver
+from parakh.curation.neural.calibration import calibration, coverage_notes
+from parakh.curation.neural.runtime import identity
 
 
 class FindEvidence(Step):
@@ -31,8 +31,8 @@ class FindEvidence(Step):
         return sorted({*super().changed(corpus, since), *due}) if self._has_factchecks else []
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
-        from curation.evidence.index import Indexer
-        from curation.evidence.matching import Matcher
+        from parakh.curation.evidence.index import Indexer
+        from parakh.curation.evidence.matching import Matcher
 
         report = StepReport(self.name)
         Indexer(runner.corpus, self._embedder, self._resolve).update(runner, changed, report)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus.languages import known_languages
-from corpus.text import fold
-from curation.language.mixing import count_english, has_romanised_word, is_code_mixed
-from curation.language.model import BUNDLED_MODEL, LanguageModel, load_model
-from curation.language.scripts import LATIN, main_script, words_by_script
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import fold
+from parakh.curation.language.mixing import count_english, has_romanised_word, is_code_mixed
+from parakh.curation.language.model import BUNDLED_MODEL, LanguageModel, load_model
+from parakh.curation.language.scripts import LATIN, main_script, words_by_script
 
 OTHER = "other"
 SURE = 0.8

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from corpus.text import fold
-from curation.language.model import DATA
-from curation.language.scripts import LATIN
+from parakh.corpus.text import fold
+from parakh.curation.language.model import DATA
+from parakh.curation.language.scripts import LATIN
 
 _LEAST_WORDS = 2
 _LEAST_SHARE = 0.15

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
-from corpus.errors import ParakhError
+from parakh.corpus.errors import ParakhError
 
 DATA = Path(__file__).parent / "data"
 BUNDLED_MODEL = DATA / "languages.ftz"

@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 
 import regex
 
-from corpus.languages import known_languages
-from corpus.text import without_links, words
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import without_links, words
 
 LATIN = "Latn"
 UNKNOWN_SCRIPT = "Zzzz"

@@ -3,13 +3,13 @@
 from functools import cached_property
 from hashlib import sha256
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.languages import known_languages
-from corpus.steps import ItemStep
-from curation.language.identify import identify
-from curation.language.model import BUNDLED_MODEL
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.languages import known_languages
+from parakh.corpus.steps import ItemStep
+from parakh.curation.language.identify import identify
+from parakh.curation.language.model import BUNDLED_MODEL
 
 
 class Identify(ItemStep[tuple[str, str | None]]):

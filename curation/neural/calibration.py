@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from corpus.datafiles import Strict, read_toml
+from parakh.corpus.datafiles import Strict, read_toml
 
 
 class Calibration(Strict):

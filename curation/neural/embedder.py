@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.models import loading, once_a_process
-from curation.neural.runtime import converted, placement
+from parakh.corpus.models import loading, once_a_process
+from parakh.curation.neural.runtime import converted, placement
 
 Vectors = NDArray[np.float32]
 

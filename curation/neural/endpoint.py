@@ -9,7 +9,7 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-from corpus.errors import ModelUnavailableError
+from parakh.corpus.errors import ModelUnavailableError
 
 _BUSY = (429, 500, 502, 503, 504)
 _TRIES = 3

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from corpus.models import checkpoint_folder, loading, once_a_process
+from parakh.corpus.models import checkpoint_folder, loading, once_a_process
 
 _CANDIDATES = 10
 _MOST_TOKENS = 256

@@ -8,8 +8,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from corpus.models import cache_folder, checkpoint_folder, sampled_digest
-from corpus.steps import digest
+from parakh.corpus.models import cache_folder, checkpoint_folder, sampled_digest
+from parakh.corpus.steps import digest
 
 _FORMAT = 1
 

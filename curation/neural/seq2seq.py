@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from corpus.models import loading, once_a_process
-from curation.neural.runtime import converted, placement
+from parakh.corpus.models import loading, once_a_process
+from parakh.curation.neural.runtime import converted, placement
 
 _BATCH_TOKENS = 2048
 _CARD_LICENCE = regex.compile(r"^license: *(\S+)", regex.MULTILINE)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from corpus.languages import english_name
-from corpus.settings.models import TranslationApi
-from curation.neural.endpoint import Endpoint
+from parakh.corpus.languages import english_name
+from parakh.corpus.settings.models import TranslationApi
+from parakh.curation.neural.endpoint import Endpoint
 
 _SENTENCES_A_REQUEST = 32
 _CONNECTIONS = 4

@@ -6,11 +6,11 @@ from typing import TypedDict
 
 import regex
 
-from corpus.languages import known_languages
-from curation.amounts import amounts
-from curation.language.scripts import LATIN, words_by_script
-from curation.sounds import consonants, sound
-from curation.wording import loose_words, phrases, prose
+from parakh.corpus.languages import known_languages
+from parakh.curation.amounts import amounts
+from parakh.curation.language.scripts import LATIN, words_by_script
+from parakh.curation.sounds import consonants, sound
+from parakh.curation.wording import loose_words, phrases, prose
 
 _LONGEST_LOOP = 40  # words
 _STUTTER = regex.compile(r"([\p{L}\p{M}]{1,8})\1{5}")

@@ -3,16 +3,23 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from corpus.languages import known_languages
-from corpus.settings.models import GateSettings
-from curation.language.scripts import main_script, words_by_script
-from curation.neural.calibration import Calibration
-from curation.sounds import as_devanagari
-from curation.translation.checks import Comparison, compare, difference_in_form, foreign_share, shared_names, shortfall
-from curation.translation.scores import cosines, overlaps
+from parakh.corpus.languages import known_languages
+from parakh.corpus.settings.models import GateSettings
+from parakh.curation.language.scripts import main_script, words_by_script
+from parakh.curation.neural.calibration import Calibration
+from parakh.curation.sounds import as_devanagari
+from parakh.curation.translation.checks import (
+    Comparison,
+    compare,
+    difference_in_form,
+    foreign_share,
+    shared_names,
+    shortfall,
+)
+from parakh.curation.translation.scores import cosines, overlaps
 
 if TYPE_CHECKING:
-    from curation.neural.embedder import Embedder
+    from parakh.curation.neural.embedder import Embedder
 
 Measurements = dict[str, Any]
 """`scores`, and a Comparison with the source for `english` and, if there is one, `back`."""

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from corpus.errors import ModelUnavailableError
-from corpus.languages import english_name, known_languages
-from corpus.models import model_name
-from corpus.settings.models import TranslationModel
-from curation.neural.seq2seq import load_seq2seq
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.languages import english_name, known_languages
+from parakh.corpus.models import model_name
+from parakh.corpus.settings.models import TranslationModel
+from parakh.curation.neural.seq2seq import load_seq2seq
 
 # These models learnt from single sentences, and leave out parts of anything much longer.
 _MOST_TOKENS = 150

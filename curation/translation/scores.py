@@ -6,10 +6,10 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
-from curation.wording import loose_words, prose
+from parakh.curation.wording import loose_words, prose
 
 if TYPE_CHECKING:
-    from curation.neural.embedder import Embedder
+    from parakh.curation.neural.embedder import Embedder
 
 # In characters: an embedder reads a part of this size to its end.
 _PART = 350

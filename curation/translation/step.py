@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
-from corpus.errors import ModelUnavailableError
-from corpus.folder import Corpus
-from corpus.item import Findings, Item
-from corpus.models import chosen_models, model_name
-from corpus.runner import Runner
-from corpus.steps import ItemStep, StepReport, digest
-from curation.clean import plain_text
-from curation.neural.calibration import calibration, coverage_notes
-from curation.neural.runtime import identity
-from curation.translation import gate
-from curation.translation.translator import Translator
-from curation.transliteration.model import in_own_script, romanised
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.models import chosen_models, model_name
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import ItemStep, StepReport, digest
+from parakh.curation.clean import plain_text
+from parakh.curation.neural.calibration import calibration, coverage_notes
+from parakh.curation.neural.runtime import identity
+from parakh.curation.translation import gate
+from parakh.curation.translation.translator import Translator
+from parakh.curation.transliteration.model import in_own_script, romanised
 
 
 class Job(TypedDict):
@@ -107,7 +107,7 @@ class Translate(ItemStep[Job]):
         }
 
     def _meaning(self, translations: list[gate.Translation]) -> list[dict[str, float]]:
-        from curation.neural.embedder import load_embedder
+        from parakh.curation.neural.embedder import load_embedder
 
         if not translations:
             return []

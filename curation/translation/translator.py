@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from corpus.errors import ModelUnavailableError
-from corpus.folder import Corpus
-from corpus.models import chosen_models
-from corpus.text import normalise, sentences, without_links, words
-from curation.neural.runtime import identity
-from curation.translation.api import ApiEngine
-from curation.translation.local import LocalEngine
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.models import chosen_models
+from parakh.corpus.text import normalise, sentences, without_links, words
+from parakh.curation.neural.runtime import identity
+from parakh.curation.translation.api import ApiEngine
+from parakh.curation.translation.local import LocalEngine
 
 Engine = LocalEngine | ApiEngine
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import regex
 
-from corpus.item import Item
-from corpus.languages import known_languages
-from corpus.text import normalise
+from parakh.corpus.item import Item
+from parakh.corpus.languages import known_languages
+from parakh.corpus.text import normalise
 
 DATA = Path(__file__).parent / "data"
 ORDER = 5

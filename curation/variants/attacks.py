@@ -10,11 +10,11 @@ from random import Random
 import regex
 from pydantic import RootModel
 
-from corpus.datafiles import read_toml
-from corpus.text import words
-from curation.amounts import amounts
-from curation.variants.romanisation import romanised
-from curation.wording import phrases
+from parakh.corpus.datafiles import read_toml
+from parakh.corpus.text import words
+from parakh.curation.amounts import amounts
+from parakh.curation.variants.romanisation import romanised
+from parakh.curation.wording import phrases
 
 Spellings = Callable[[str], list[str]]
 """The ways in which an attack can write a word."""

@@ -4,11 +4,11 @@ from functools import cache
 
 import regex
 
-from corpus.languages import known_languages
-from curation.amounts import amounts
-from curation.enrichment.places import places_in
-from curation.language.scripts import words_by_script
-from curation.wording import loose, phrases, stop_words
+from parakh.corpus.languages import known_languages
+from parakh.curation.amounts import amounts
+from parakh.curation.enrichment.places import places_in
+from parakh.curation.language.scripts import words_by_script
+from parakh.curation.wording import loose, phrases, stop_words
 
 # A capital may be a name's.
 _PLAIN_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{M}]{2,}(?=[,.;:!?।]?(?:\s|$))")

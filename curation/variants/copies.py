@@ -8,19 +8,19 @@ from typing import Any, NamedTuple, TypedDict
 
 import regex
 
-from corpus.errors import ModelUnavailableError
-from corpus.folder import Corpus
-from corpus.item import Findings, Item, Kind, Picture, Variant
-from corpus.languages import known_languages
-from corpus.personal.scrubber import Scrubber
-from corpus.steps import ItemStep
-from corpus.store import Stored
-from corpus.text import sentences, without_links, words
-from curation.clean import statement
-from curation.variants.attacks import ATTACKS, attack
-from curation.variants.identity import new_variant, seed_of
-from curation.variants.meaning import keeps_facts, unchanged_share
-from curation.variants.rewriting import Rewriter, Sentence
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item, Kind, Picture, Variant
+from parakh.corpus.languages import known_languages
+from parakh.corpus.personal.scrubber import Scrubber
+from parakh.corpus.steps import ItemStep
+from parakh.corpus.store import Stored
+from parakh.corpus.text import sentences, without_links, words
+from parakh.curation.clean import statement
+from parakh.curation.variants.attacks import ATTACKS, attack
+from parakh.curation.variants.identity import new_variant, seed_of
+from parakh.curation.variants.meaning import keeps_facts, unchanged_share
+from parakh.curation.variants.rewriting import Rewriter, Sentence
 
 # A model would mangle handles, tags, emoji and the marks that stand for personal details.
 _NOT_PROSE = regex.compile(r"[@#]\S+|\[[A-Z]+\]|\p{So}+|\s{2,}")
@@ -178,7 +178,7 @@ class Copies(ItemStep[Parent]):
         return list(dict.fromkeys(title + some))
 
     def _edit_pictures(self, parent: Parent, files: list[bytes], findings: Findings) -> None:
-        from curation.variants.pictures import edited
+        from parakh.curation.variants.pictures import edited
 
         method = Random(seed_of(self.settings, parent["id"], "pictures")).choice(self.settings.augment.pictures)
         variant = self._variant(parent, method)

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from corpus.item import Variant, item_id
-from corpus.settings import Settings
+from parakh.corpus.item import Variant, item_id
+from parakh.corpus.settings import Settings
 
 _SEEDS = 1 << 31
 

@@ -1,9 +1,9 @@
 """Whether a changed text still makes its parent's claim."""
 
-from corpus.languages import known_languages
-from curation.amounts import amounts
-from curation.translation.checks import compare
-from curation.wording import phrases
+from parakh.corpus.languages import known_languages
+from parakh.curation.amounts import amounts
+from parakh.curation.translation.checks import compare
+from parakh.curation.wording import phrases
 
 _LENGTHS = (0.7, 1.5)
 _MOST_FOREIGN = 0.1

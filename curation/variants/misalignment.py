@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from corpus.folder import Corpus
-from corpus.item import Item, Variant
-from corpus.runner import Runner
-from corpus.steps import Step, StepReport
-from corpus.store import RELEASED
-from curation.variants.identity import new_variant
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, Variant
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+from parakh.corpus.store import RELEASED
+from parakh.curation.variants.identity import new_variant
 
 _TRIES = 20
 _SAME_PHOTO = 12  # bits of pHash

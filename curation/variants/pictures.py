@@ -7,8 +7,8 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
 
-from corpus.item import Findings
-from curation.picture_file import perceptual_hash
+from parakh.corpus.item import Findings
+from parakh.curation.picture_file import perceptual_hash
 
 _LONGEST_SIDE = 1024
 

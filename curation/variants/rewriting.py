@@ -6,21 +6,21 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from corpus.folder import Corpus
-from corpus.languages import english_name, known_languages
-from corpus.models import chosen_models
-from corpus.text import normalise
-from curation.neural.calibration import calibration
-from curation.neural.embedder import load_embedder
-from curation.neural.endpoint import Endpoint
-from curation.neural.masked_lm import load_masked_lm
-from curation.neural.runtime import identity
-from curation.neural.seq2seq import load_seq2seq
-from curation.translation.translator import Translator
-from curation.variants import wordnet
-from curation.variants.content_words import content_words, may_replace
-from curation.variants.meaning import keeps_facts, reads_soundly
-from curation.wording import loose_words, stop_words
+from parakh.corpus.folder import Corpus
+from parakh.corpus.languages import english_name, known_languages
+from parakh.corpus.models import chosen_models
+from parakh.corpus.text import normalise
+from parakh.curation.neural.calibration import calibration
+from parakh.curation.neural.embedder import load_embedder
+from parakh.curation.neural.endpoint import Endpoint
+from parakh.curation.neural.masked_lm import load_masked_lm
+from parakh.curation.neural.runtime import identity
+from parakh.curation.neural.seq2seq import load_seq2seq
+from parakh.curation.translation.translator import Translator
+from parakh.curation.variants import wordnet
+from parakh.curation.variants.content_words import content_words, may_replace
+from parakh.curation.variants.meaning import keeps_facts, reads_soundly
+from parakh.curation.wording import loose_words, stop_words
 
 # The least cosine between two words: from a WordNet, and from a masked language model.
 _LISTED_SYNONYM, _GUESS, _GUESS_IF_WEAK = 0.7, 0.9, 0.95

@@ -1,8 +1,8 @@
 """The `augment` step. It follows the split, so a variant can only ever lie where its parent does."""
 
-from corpus.steps import CompositeStep
-from curation.variants.copies import Copies
-from curation.variants.misalignment import Misalignment
+from parakh.corpus.steps import CompositeStep
+from parakh.curation.variants.copies import Copies
+from parakh.curation.variants.misalignment import Misalignment
 
 
 class Augment(CompositeStep):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from corpus.errors import ModelUnavailableError
-from corpus.text import fold, normalise
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.text import fold, normalise
 
 SYSTEM_WORDNET = Path("/usr/share/wordnet")
 """Where Debian's and Ubuntu's `wordnet-base` put the English one."""

@@ -7,17 +7,17 @@ from heapq import heappush, heapreplace
 
 import numpy as np
 
-from corpus.folder import Corpus
-from corpus.releases import Audit, ConfigAudit, Finding
-from corpus.rows import Row
-from corpus.text import fold
-from datasets_card.audit import shortcuts
-from datasets_card.audit.advice import ADVICE
-from datasets_card.audit.giveaways import giveaways
-from datasets_card.audit.scoring import Labels
-from datasets_card.audit.traits import traits
-from datasets_card.balance import day_of
-from datasets_card.contents import Placed
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import Audit, ConfigAudit, Finding
+from parakh.corpus.rows import Row
+from parakh.corpus.text import fold
+from parakh.datasets_card.audit import shortcuts
+from parakh.datasets_card.audit.advice import ADVICE
+from parakh.datasets_card.audit.giveaways import giveaways
+from parakh.datasets_card.audit.scoring import Labels
+from parakh.datasets_card.audit.traits import traits
+from parakh.datasets_card.balance import day_of
+from parakh.datasets_card.contents import Placed
 
 _SAMPLE_A_CLASS = 5_000
 _SAMPLED_CHARACTERS = 1_000

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.personal.finder import PSEUDONYM
-from corpus.text import fold, without_links, words
-from datasets_card.audit.scoring import FOLDS, Labels, Score, score_predictions
+from parakh.corpus.personal.finder import PSEUDONYM
+from parakh.corpus.text import fold, without_links, words
+from parakh.datasets_card.audit.scoring import FOLDS, Labels, Score, score_predictions
 
 _MOST_WORDS = 8
 _LEAST_GAIN = 0.01

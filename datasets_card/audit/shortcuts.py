@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.releases import Finding, Shortcut
-from datasets_card.audit.advice import ADVICE
-from datasets_card.audit.giveaways import Giveaways
-from datasets_card.audit.scoring import Codes, Labels, Score, score
-from datasets_card.audit.traits import DATE, LENGTH, TRAITS, Trait
+from parakh.corpus.releases import Finding, Shortcut
+from parakh.datasets_card.audit.advice import ADVICE
+from parakh.datasets_card.audit.giveaways import Giveaways
+from parakh.datasets_card.audit.scoring import Codes, Labels, Score, score
+from parakh.datasets_card.audit.traits import DATE, LENGTH, TRAITS, Trait
 
 SERIOUS = 0.7
 _CLASSES = ("fake", "real")

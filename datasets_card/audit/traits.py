@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from corpus.item import Social
-from corpus.rows import Row
-from corpus.text import without_links
+from parakh.corpus.item import Social
+from parakh.corpus.rows import Row
+from parakh.corpus.text import without_links
 
 
 class Trait(NamedTuple):

@@ -11,11 +11,11 @@ from PIL import Image
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from corpus.models import checkpoint_folder
-from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pictures import PictureEncoder
-from modeling.encoders.pretrained import loading
-from modeling.settings import NetworkSettings
+from parakh.corpus.models import checkpoint_folder
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.encoders.pictures import PictureEncoder
+from parakh.modeling.encoders.pretrained import loading
+from parakh.modeling.settings import NetworkSettings
 
 
 def picture_encoder(settings: NetworkSettings, grid: int = 1) -> PictureEncoder:

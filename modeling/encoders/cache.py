@@ -8,9 +8,9 @@ import torch
 from filelock import FileLock
 from safetensors.torch import load, save
 
-from corpus.errors import ParakhError
-from corpus.models import cache_folder
-from corpus.steps import digest
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.models import cache_folder
+from parakh.corpus.steps import digest
 
 _RECENT = 64
 _SCHEMA = """

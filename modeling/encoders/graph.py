@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import SAGEConv
 
-from modeling.examples import SOCIAL_FIGURES, Example
-from modeling.profile import HUB_KINDS, Profile, hub_keys
+from parakh.modeling.examples import SOCIAL_FIGURES, Example
+from parakh.modeling.profile import HUB_KINDS, Profile, hub_keys
 
 _IDENTITY_WIDTH = 16
 _EDGE_DROPOUT = 0.2

@@ -8,10 +8,10 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained, loading
-from modeling.examples import Picture
-from modeling.settings import NetworkSettings
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.encoders.pretrained import Pretrained, loading
+from parakh.modeling.examples import Picture
+from parakh.modeling.settings import NetworkSettings
 
 LEAST_CONFIDENCE = 0.7
 MOST_OBJECTS = 36

@@ -10,10 +10,10 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained, loading
-from modeling.examples import Picture
-from modeling.settings import NetworkSettings
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.encoders.pretrained import Pretrained, loading
+from parakh.modeling.examples import Picture
+from parakh.modeling.settings import NetworkSettings
 
 _SIDE = 224
 _MOST_DEGREES = 15

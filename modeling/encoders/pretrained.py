@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from corpus import models
-from corpus.errors import ModelUnavailableError
-from modeling.encoders.cache import FeatureCache
-from modeling.settings import NetworkSettings
+from parakh.corpus import models
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.settings import NetworkSettings
 
 
 @contextmanager

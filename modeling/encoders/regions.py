@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.encoders.objects import ObjectDetector
-from modeling.encoders.pictures import PictureEncoder
-from modeling.examples import Picture
+from parakh.modeling.encoders.objects import ObjectDetector
+from parakh.modeling.encoders.pictures import PictureEncoder
+from parakh.modeling.examples import Picture
 
 _WHOLE = torch.tensor([[0.0, 0.0, 1.0, 1.0]])
 

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained, loading
-from modeling.layers import masked_mean
-from modeling.settings import NetworkSettings
-from modeling.spans import Span
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.encoders.pretrained import Pretrained, loading
+from parakh.modeling.layers import masked_mean
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.spans import Span
 
 # Their layers take only states and a mask, so the lower ones can run apart from the rest.
 _DIVISIBLE = ("bert", "camembert", "distilbert", "roberta", "xlm-roberta")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
-from corpus.item import Label
-from modeling.dataset import Row
-from modeling.evaluation.metrics import Outcomes, calibration_bins
-from modeling.examples import CLASSES, FAKE, REAL
-from modeling.model import Scores
+from parakh.corpus.item import Label
+from parakh.modeling.dataset import Row
+from parakh.modeling.evaluation.metrics import Outcomes, calibration_bins
+from parakh.modeling.examples import CLASSES, FAKE, REAL
+from parakh.modeling.model import Scores
 
 Curve = list[tuple[float, float]]
 

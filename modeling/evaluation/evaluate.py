@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
-from modeling.dataset import SPLITS, Dataset, Row, Shortcut, in_split
-from modeling.detector import Run
-from modeling.evaluation.diagnostics import Diagnostics, diagnose
-from modeling.evaluation.insides import Similarity, member_scores, similarity_tests
-from modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate
-from modeling.model import Epoch
-from modeling.runs import text_key
-from modeling.view import Coverage, View
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling.dataset import SPLITS, Dataset, Row, Shortcut, in_split
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
+from parakh.modeling.evaluation.insides import Similarity, member_scores, similarity_tests
+from parakh.modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate
+from parakh.modeling.model import Epoch
+from parakh.modeling.runs import text_key
+from parakh.modeling.view import Coverage, View
 
 
 @dataclass(frozen=True)

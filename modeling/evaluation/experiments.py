@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from scipy.stats import ttest_rel
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.text import words
-from modeling.dataset import Dataset, Row, Shortcut, in_split
-from modeling.detector import Run
-from modeling.evaluation.diagnostics import Diagnostics, diagnose
-from modeling.evaluation.evaluate import rows_to_score
-from modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate, measure
-from modeling.folds import fold_of_groups
-from modeling.model import Watcher
-from modeling.registry import Recipe, entry
-from modeling.training.train import has_both_classes, train
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.text import words
+from parakh.modeling.dataset import Dataset, Row, Shortcut, in_split
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
+from parakh.modeling.evaluation.evaluate import rows_to_score
+from parakh.modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate, measure
+from parakh.modeling.folds import fold_of_groups
+from parakh.modeling.model import Watcher
+from parakh.modeling.registry import Recipe, entry
+from parakh.modeling.training.train import has_both_classes, train
 
 SEEDS = (42, 123, 2025)
 BASELINE = "linear baseline"

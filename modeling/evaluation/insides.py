@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
-from modeling.dataset import Row
-from modeling.detector import Run
-from modeling.evaluation.metrics import Estimate, Outcomes, estimate
+from parakh.modeling.dataset import Row
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.metrics import Estimate, Outcomes, estimate
 
 
 @dataclass(frozen=True)

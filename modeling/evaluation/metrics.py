@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from modeling.model import Scores
+from parakh.modeling.model import Scores
 
 RESAMPLES = 1000
 CALIBRATION_BINS = 10

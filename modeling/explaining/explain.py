@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from corpus.datafiles import Strict
-from corpus.errors import ParakhError
-from corpus.item import Label
-from modeling.dataset import Row
-from modeling.detector import Run
-from modeling.examples import Example, Picture
-from modeling.explaining import parts
-from modeling.explaining.quality import Quality, correlation, faithfulness, rationale_overlap
-from modeling.explaining.surrogates import Game, Masks, lime, shapley
-from modeling.model import Attention, Scores
-from modeling.predict import predict
-from modeling.spans import Span, sentence_spans, without, word_spans
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import Label
+from parakh.modeling.dataset import Row
+from parakh.modeling.detector import Run
+from parakh.modeling.examples import Example, Picture
+from parakh.modeling.explaining import parts
+from parakh.modeling.explaining.quality import Quality, correlation, faithfulness, rationale_overlap
+from parakh.modeling.explaining.surrogates import Game, Masks, lime, shapley
+from parakh.modeling.model import Attention, Scores
+from parakh.modeling.predict import predict
+from parakh.modeling.spans import Span, sentence_spans, without, word_spans
 
 _DEFAULT_SAMPLES = {"shap": 200, "lime": 5000, "attention": 0}
 _SAMPLES_A_PART = 3

@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 from scipy.special import expit
 
-from modeling.explaining.surrogates import Game, random_masks
-from modeling.model import Scores
-from modeling.spans import Span
+from parakh.modeling.explaining.surrogates import Game, random_masks
+from parakh.modeling.model import Scores
+from parakh.modeling.spans import Span
 
 TOP_SHARE = 0.2
 _RANDOM_DELETIONS = 10

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from statistics import fmean
 
-from corpus.text import fold, without_links
-from modeling.explaining.explain import Explanation
-from modeling.explaining.quality import Quality
+from parakh.corpus.text import fold, without_links
+from parakh.modeling.explaining.explain import Explanation
+from parakh.modeling.explaining.quality import Quality
 
 _WORDS_LISTED = 10
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
-from modeling.model import Scores
+from parakh.modeling.model import Scores
 
 Masks = NDArray[np.bool_]
 Game = Callable[[Masks], Scores]

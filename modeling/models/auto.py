@@ -10,17 +10,17 @@ from time import monotonic
 import numpy as np
 from pydantic import Field
 
-from corpus.datafiles import Strict, read_toml
-from corpus.errors import ParakhError
-from corpus.languages import WordList
-from modeling import runs
-from modeling.calibration import Calibration
-from modeling.dataset import Dataset
-from modeling.detector import Run
-from modeling.examples import FAKE, REAL, Sample
-from modeling.folds import sound_folds
-from modeling.model import Epoch, Job, Scores, Standing, Watcher
-from modeling.models.ensemble import (
+from parakh.corpus.datafiles import Strict, read_toml
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.languages import WordList
+from parakh.modeling import runs
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.dataset import Dataset
+from parakh.modeling.detector import Run
+from parakh.modeling.examples import FAKE, REAL, Sample
+from parakh.modeling.folds import sound_folds
+from parakh.modeling.model import Epoch, Job, Scores, Standing, Watcher
+from parakh.modeling.models.ensemble import (
     MEMBERS,
     Combination,
     CombinedSettings,
@@ -30,10 +30,10 @@ from modeling.models.ensemble import (
     standings,
     weights_of,
 )
-from modeling.registry import Recipe, Values, model_class, recipe
-from modeling.settings import NetworkSettings
-from modeling.training.train import job_of, train
-from modeling.view import choose_view
+from parakh.modeling.registry import Recipe, Values, model_class, recipe
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.training.train import job_of, train
+from parakh.modeling.view import choose_view
 
 _FOLDS = 5
 _FEW_STORIES = 10  # of a class

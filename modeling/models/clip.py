@@ -7,14 +7,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from corpus.errors import ParakhError
-from modeling.encoders.cache import FeatureCache
-from modeling.encoders.pretrained import Pretrained, loading
-from modeling.examples import Example, Picture
-from modeling.models.late import perceptron
-from modeling.network import Network, Output
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.encoders.cache import FeatureCache
+from parakh.modeling.encoders.pretrained import Pretrained, loading
+from parakh.modeling.examples import Example, Picture
+from parakh.modeling.models.late import perceptron
+from parakh.modeling.network import Network, Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings
 
 
 class ClipSettings(NetworkSettings):

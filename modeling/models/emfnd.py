@@ -11,16 +11,16 @@ import torch
 from torch import Tensor, nn
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from modeling.coattention import Stream, TwoStreams, region_encoder
-from modeling.examples import FAKE, REAL, SOCIAL_FIGURES, Example, Sample
-from modeling.folds import sound_folds
-from modeling.model import Epoch, Job, Scores
-from modeling.models.emfnd_members import MEMBERS, EmfndSettings, Members, MetaClassifier
-from modeling.network import Network, Output
-from modeling.profile import Profile
-from modeling.reading import ReadingNetwork
-from modeling.resampling import repeated, resampled
-from modeling.vectors import Described, Matrix, Table, vectors_of
+from parakh.modeling.coattention import Stream, TwoStreams, region_encoder
+from parakh.modeling.examples import FAKE, REAL, SOCIAL_FIGURES, Example, Sample
+from parakh.modeling.folds import sound_folds
+from parakh.modeling.model import Epoch, Job, Scores
+from parakh.modeling.models.emfnd_members import MEMBERS, EmfndSettings, Members, MetaClassifier
+from parakh.modeling.network import Network, Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.reading import ReadingNetwork
+from parakh.modeling.resampling import repeated, resampled
+from parakh.modeling.vectors import Described, Matrix, Table, vectors_of
 
 SIMILARITIES = ("textual", "semantic", "contextual", "post-training")
 _VOTERS = (*MEMBERS, "soft vote")

@@ -6,14 +6,14 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from corpus.errors import ParakhError
-from modeling.coattention import HEAD_WIDTH, Stream, TwoStreamSettings
-from modeling.encoders.pretrained import Pretrained
-from modeling.layers import AttentionPool, Bidirectional
-from modeling.profile import Profile
-from modeling.resampling import Resampling
-from modeling.transformer_xl import TransformerXl
-from modeling.vectors import VectorNetwork
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.coattention import HEAD_WIDTH, Stream, TwoStreamSettings
+from parakh.modeling.encoders.pretrained import Pretrained
+from parakh.modeling.layers import AttentionPool, Bidirectional
+from parakh.modeling.profile import Profile
+from parakh.modeling.resampling import Resampling
+from parakh.modeling.transformer_xl import TransformerXl
+from parakh.modeling.vectors import VectorNetwork
 
 MEMBERS = ("Bi-GRU", "Transformer-XL", "DistilBERT", "XLNet")
 _MOST_POSITIONS = 512

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from torch import nn
 
-from modeling.encoders.text import TextEncoder
-from modeling.examples import Example
-from modeling.network import Network, Output
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings
+from parakh.modeling.encoders.text import TextEncoder
+from parakh.modeling.examples import Example
+from parakh.modeling.network import Network, Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings
 
 
 class EncoderClassifier(Network):

@@ -12,18 +12,18 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 from scipy.special import log_expit, logit, logsumexp
 
-from corpus.errors import ParakhError
-from corpus.languages import WordList
-from corpus.runner import Progress, silent
-from modeling import runs
-from modeling.calibration import Calibration
-from modeling.detector import Run
-from modeling.evaluation.metrics import measure
-from modeling.examples import FAKE, Example, Sample
-from modeling.model import Epoch, Job, Model, Scores, Standing
-from modeling.profile import Profile
-from modeling.settings import Links, Settings
-from modeling.view import choose_view
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.languages import WordList
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling import runs
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.metrics import measure
+from parakh.modeling.examples import FAKE, Example, Sample
+from parakh.modeling.model import Epoch, Job, Model, Scores, Standing
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import Links, Settings
+from parakh.modeling.view import choose_view
 
 Method = Literal["vote", "stack"]
 

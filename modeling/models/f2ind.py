@@ -10,12 +10,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from modeling.examples import FAKE, REAL, Example
-from modeling.layers import AttentionPool
-from modeling.models.late import TwoVectors, TwoVectorSettings
-from modeling.network import Output
-from modeling.profile import Profile
-from modeling.vectors import two_logits
+from parakh.modeling.examples import FAKE, REAL, Example
+from parakh.modeling.layers import AttentionPool
+from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
+from parakh.modeling.network import Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.vectors import two_logits
 
 _INPUTS, _MEMBERSHIPS = 4, 2
 _FOCUS = 2

@@ -9,12 +9,12 @@ from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
 from torch import Tensor
 
-from modeling.examples import FAKE, Example
-from modeling.model import Epoch, Job
-from modeling.models.late import TwoVectors, TwoVectorSettings
-from modeling.profile import Profile
-from modeling.reading import Arrays
-from modeling.vectors import Described, two_logits, vectors_of
+from parakh.modeling.examples import FAKE, Example
+from parakh.modeling.model import Epoch, Job
+from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
+from parakh.modeling.profile import Profile
+from parakh.modeling.reading import Arrays
+from parakh.modeling.vectors import Described, two_logits, vectors_of
 
 
 class ForestSettings(TwoVectorSettings):

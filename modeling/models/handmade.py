@@ -14,12 +14,12 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
-from corpus.text import fold, words
-from modeling.examples import FAKE, Example, Picture
-from modeling.model import Epoch, Job, Model, Scores
-from modeling.settings import Settings
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
+from parakh.corpus.text import fold, words
+from parakh.modeling.examples import FAKE, Example, Picture
+from parakh.modeling.model import Epoch, Job, Model, Scores
+from parakh.modeling.settings import Settings
 
 _BINS, _SIDE = 16, 8
 _IDEOGRAPH = regex.compile(r"\p{Han}")

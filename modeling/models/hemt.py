@@ -9,15 +9,15 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.encoders.graph import GraphEncoder
-from modeling.encoders.pictures import PictureEncoder
-from modeling.encoders.text import TextEncoder, TextStates
-from modeling.examples import Example
-from modeling.layers import AttentionPool, Bidirectional, Convolutions, masked_mean
-from modeling.network import Network, Output
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings
-from modeling.spans import sentence_spans
+from parakh.modeling.encoders.graph import GraphEncoder
+from parakh.modeling.encoders.pictures import PictureEncoder
+from parakh.modeling.encoders.text import TextEncoder, TextStates
+from parakh.modeling.examples import Example
+from parakh.modeling.layers import AttentionPool, Bidirectional, Convolutions, masked_mean
+from parakh.modeling.network import Network, Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.spans import sentence_spans
 
 _MODALITY_OF = {"encoder": "text", "cnn": "text", "lstm": "text", "picture": "picture", "graph": "context"}
 

@@ -7,13 +7,13 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from corpus.errors import ParakhError
-from modeling.encoders.backbones import picture_encoder
-from modeling.examples import Example
-from modeling.layers import Bidirectional, masked_mean
-from modeling.network import Output
-from modeling.profile import Profile
-from modeling.reading import ReadingNetwork, ReadingSettings
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.encoders.backbones import picture_encoder
+from parakh.modeling.examples import Example
+from parakh.modeling.layers import Bidirectional, masked_mean
+from parakh.modeling.network import Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.reading import ReadingNetwork, ReadingSettings
 
 _LSTM_WIDTH = 128
 

@@ -10,10 +10,10 @@ from safetensors.numpy import load_file, save_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
-from modeling.examples import FAKE, Example
-from modeling.model import Epoch, Job, Model, Scores
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
+from parakh.modeling.examples import FAKE, Example
+from parakh.modeling.model import Epoch, Job, Model, Scores
 
 _MOST_NGRAMS = 200_000
 _LONGEST_TEXT = 5_000  # characters

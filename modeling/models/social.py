@@ -6,14 +6,14 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-from modeling.coattention import Stream, TwoStreams, region_encoder
-from modeling.examples import SOCIAL_FIGURES, Example
-from modeling.model import Epoch, Job
-from modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
-from modeling.profile import Profile
-from modeling.reading import ReadingNetwork
-from modeling.resampling import resampled
-from modeling.vectors import Described, Table, vectors_of
+from parakh.modeling.coattention import Stream, TwoStreams, region_encoder
+from parakh.modeling.examples import SOCIAL_FIGURES, Example
+from parakh.modeling.model import Epoch, Job
+from parakh.modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
+from parakh.modeling.profile import Profile
+from parakh.modeling.reading import ReadingNetwork
+from parakh.modeling.resampling import resampled
+from parakh.modeling.vectors import Described, Table, vectors_of
 
 _FIGURES = [SOCIAL_FIGURES.index(name) for name in ("followers", "friends", "posts", "verified", "shares")]
 

@@ -14,14 +14,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 from torch import Tensor, nn
 
-from modeling.coattention import HEAD_WIDTH, TwoStreamSettings
-from modeling.examples import Sample
-from modeling.folds import sound_folds
-from modeling.network import Output
-from modeling.profile import Profile
-from modeling.reading import Arrays
-from modeling.resampling import Resampling, resampled
-from modeling.vectors import Table, VectorNetwork, two_logits
+from parakh.modeling.coattention import HEAD_WIDTH, TwoStreamSettings
+from parakh.modeling.examples import Sample
+from parakh.modeling.folds import sound_folds
+from parakh.modeling.network import Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.reading import Arrays
+from parakh.modeling.resampling import Resampling, resampled
+from parakh.modeling.vectors import Table, VectorNetwork, two_logits
 
 _FOLDS = 5
 _COMPONENTS = (8, 32)

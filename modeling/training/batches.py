@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modeling.settings import NetworkSettings
+from parakh.modeling.settings import NetworkSettings
 
 _BATCHES_A_POOL = 40
 _TOKENS_A_BATCH = 2048

@@ -5,9 +5,9 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from corpus.models import model_name
-from modeling.detector import Run
-from modeling.registry import entry
+from parakh.corpus.models import model_name
+from parakh.modeling.detector import Run
+from parakh.modeling.registry import entry
 
 
 def model_card(run: Run) -> str:

@@ -11,8 +11,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from torch.optim import Optimizer
 
-from modeling.model import Epoch
-from modeling.network import Network
+from parakh.modeling.model import Epoch
+from parakh.modeling.network import Network
 
 
 @dataclass

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
-from corpus.errors import ParakhError
-from modeling.calibration import calibrate
-from modeling.evaluation.metrics import measure
-from modeling.model import Epoch, Job
-from modeling.network import Network
-from modeling.training.batches import training_batches
-from modeling.training.checkpoint import State
-from modeling.training.objective import Objective
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.calibration import calibrate
+from parakh.modeling.evaluation.metrics import measure
+from parakh.modeling.model import Epoch, Job
+from parakh.modeling.network import Network
+from parakh.modeling.training.batches import training_batches
+from parakh.modeling.training.checkpoint import State
+from parakh.modeling.training.objective import Objective
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 _LONGEST_GRADIENT = 1.0

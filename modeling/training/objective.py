@@ -8,11 +8,11 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from modeling.encoders.text import TextEncoder
-from modeling.examples import Sample
-from modeling.model import Job
-from modeling.network import Network, Output
-from modeling.training.batches import training_batches
+from parakh.modeling.encoders.text import TextEncoder
+from parakh.modeling.examples import Sample
+from parakh.modeling.model import Job
+from parakh.modeling.network import Network, Output
+from parakh.modeling.training.batches import training_batches
 
 Losses = Callable[[Output, Tensor], Tensor]
 

@@ -7,20 +7,20 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from corpus.errors import ParakhError
-from modeling import runs
-from modeling.calibration import Calibration, calibrate
-from modeling.dataset import Dataset, Row, in_split
-from modeling.detector import Run
-from modeling.evaluation.metrics import Estimate, estimate
-from modeling.examples import CLASSES, Sample
-from modeling.folds import fold_of_groups
-from modeling.model import Job, Scores, Watcher
-from modeling.models.linear import Linear
-from modeling.profile import Profile
-from modeling.registry import Recipe, model_class
-from modeling.training.card import model_card
-from modeling.view import View, choose_view
+from parakh.corpus.errors import ParakhError
+from parakh.modeling import runs
+from parakh.modeling.calibration import Calibration, calibrate
+from parakh.modeling.dataset import Dataset, Row, in_split
+from parakh.modeling.detector import Run
+from parakh.modeling.evaluation.metrics import Estimate, estimate
+from parakh.modeling.examples import CLASSES, Sample
+from parakh.modeling.folds import fold_of_groups
+from parakh.modeling.model import Job, Scores, Watcher
+from parakh.modeling.models.linear import Linear
+from parakh.modeling.profile import Profile
+from parakh.modeling.registry import Recipe, model_class
+from parakh.modeling.training.card import model_card
+from parakh.modeling.view import View, choose_view
 
 _VALIDATION_FOLDS = 6
 

@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
-from corpus.errors import storage_faults
-from corpus.folder import Corpus, require_workspace
-from corpus.runner import Progress, Runner, silent
 from parakh.cluster import connected
+from parakh.corpus.errors import storage_faults
+from parakh.corpus.folder import Corpus, require_workspace
+from parakh.corpus.runner import Progress, Runner, silent
 
 
 class Access:

@@ -8,21 +8,21 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.folder import SETTINGS_FILE, Corpus
-from corpus.runner import Runner
 from parakh.api.access import Access
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import SETTINGS_FILE, Corpus
+from parakh.corpus.runner import Runner
 
 if TYPE_CHECKING:
-    from annotation.progress import AnnotationStatus
-    from annotation.pull import PullReport
-    from annotation.push import PushReport
-    from annotation.queues.queue import Queue
-    from annotation.statistics.agreement import Agreement
-    from annotation.studio.client import Studio
-    from annotation.studio.projects import Projects
-    from annotation.team import Invitation
+    from parakh.annotation.progress import AnnotationStatus
+    from parakh.annotation.pull import PullReport
+    from parakh.annotation.push import PushReport
+    from parakh.annotation.queues.queue import Queue
+    from parakh.annotation.statistics.agreement import Agreement
+    from parakh.annotation.studio.client import Studio
+    from parakh.annotation.studio.projects import Projects
+    from parakh.annotation.team import Invitation
 
 
 @dataclass
@@ -37,8 +37,8 @@ class Annotating(Access):
     @contextmanager
     def serve(self, *, host: str = "127.0.0.1", port: int = 8080, public_url: str | None = None) -> Iterator[Served]:
         """Run Label Studio for the length of the block, with an account and projects for each of the team."""
-        from annotation.studio.server import OwnServer, connect
-        from annotation.team import invite
+        from parakh.annotation.studio.server import OwnServer, connect
+        from parakh.annotation.team import invite
 
         own, process = OwnServer(self.root), None
         with ExitStack() as stack:
@@ -51,8 +51,8 @@ class Annotating(Access):
 
     def reset_password(self, email: str) -> str:
         """Give an account on the workspace's own server a new password, and return it."""
-        from annotation.studio.accounts import new_password
-        from annotation.studio.server import OwnServer
+        from parakh.annotation.studio.accounts import new_password
+        from parakh.annotation.studio.server import OwnServer
 
         with self._reading() as corpus:
             if url := corpus.settings.annotation.url:
@@ -69,8 +69,8 @@ class Annotating(Access):
         explanations: str | PathLike[str] | None = None,
     ) -> "PushReport":
         """Send the named queues what they are due: by default `labels` and `adjudication`."""
-        from annotation.push import Push
-        from annotation.queues.queue import Selection
+        from parakh.annotation.push import Push
+        from parakh.annotation.queues.queue import Selection
         from parakh.pipeline import curate
 
         selection = validated(Selection, {"languages": languages, "basis": basis, "limit": limit}, "The push")
@@ -87,13 +87,13 @@ class Annotating(Access):
 
     def agreement(self, *, dawid_skene: bool = False) -> "Agreement":
         """From the annotators' blind votes, never the adjudicator's."""
-        from annotation.statistics.agreement import workspace_agreement
+        from parakh.annotation.statistics.agreement import workspace_agreement
 
         with self._reading() as corpus:
             return workspace_agreement(corpus, dawid_skene)
 
     def annotation_status(self) -> "AnnotationStatus":
-        from annotation.progress import annotation_status
+        from parakh.annotation.progress import annotation_status
 
         with self._reading() as corpus:
             return annotation_status(corpus)
@@ -101,8 +101,8 @@ class Annotating(Access):
 
 def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: bool = False) -> "Agreement":
     """Agreement in any table of votes. It needs no workspace."""
-    from annotation.statistics import agreement, table
-    from crawler.importing.tables import read_table
+    from parakh.annotation.statistics import agreement, table
+    from parakh.crawler.importing.tables import read_table
 
     path = Path(votes).expanduser()
     rows = read_table(path, [name for names in table.COLUMNS.values() for name in names])
@@ -111,15 +111,15 @@ def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: b
 
 @contextmanager
 def _connected(corpus: Corpus) -> Iterator[tuple["Studio", "Projects"]]:
-    from annotation.studio.projects import Projects
-    from annotation.studio.server import connect
+    from parakh.annotation.studio.projects import Projects
+    from parakh.annotation.studio.server import connect
 
     with closing(connect(corpus)) as studio:
         yield studio, Projects(corpus, studio)
 
 
 def _pull(runner: Runner, studio: "Studio", projects: "Projects", everything: bool = False) -> "PullReport":
-    from annotation.pull import Pull
+    from parakh.annotation.pull import Pull
 
     pull = Pull(runner, studio, projects)
     pull.run(everything)
@@ -131,9 +131,9 @@ def _pull(runner: Runner, studio: "Studio", projects: "Projects", everything: bo
 
 
 def _queues(corpus: Corpus, names: Sequence[str], explanations: str | PathLike[str] | None) -> list["Queue"]:
-    from annotation.queues import QUEUES
-    from annotation.queues.explanations import Explanation, Explanations
-    from crawler.importing.tables import read_table
+    from parakh.annotation.queues import QUEUES
+    from parakh.annotation.queues.explanations import Explanation, Explanations
+    from parakh.crawler.importing.tables import read_table
 
     if not corpus.settings.annotation.team:
         raise ParakhError(f"There is nobody to ask. List the team under [[annotation.team]] in {SETTINGS_FILE}.")

@@ -4,13 +4,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.runner import Runner
-from crawler.importing.options import ImportOptions
-from crawler.importing.report import ImportReport
-from crawler.report import SourceReport
 from parakh.api.access import Access
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Runner
+from parakh.crawler.importing.options import ImportOptions
+from parakh.crawler.importing.report import ImportReport
+from parakh.crawler.report import SourceReport
 
 
 class Importing(Access):
@@ -26,7 +26,7 @@ class Importing(Access):
 
         `text` and `label` name columns. The other options are the fields of `ImportOptions`.
         """
-        from crawler.importing.run import import_files
+        from parakh.crawler.importing.run import import_files
 
         if not paths:
             raise ParakhError("Name at least one file or folder to import.")
@@ -52,7 +52,7 @@ def _finish(runner: Runner, report: ImportReport, fetch_pictures: bool | None) -
     if fetch_pictures is None:
         fetch_pictures = any(file.picture_addresses and file.format == "table" for file in report.files)
     if fetch_pictures:
-        from crawler.pictures import crawl_pictures
+        from parakh.crawler.pictures import crawl_pictures
 
         fetched = SourceReport()
         crawl_pictures(runner.corpus, runner.progress, {report.source: fetched}, everything=False, only=report.source)

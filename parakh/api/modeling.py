@@ -6,20 +6,20 @@ from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, Literal
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.runner import Progress, silent
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress, silent
 
 if TYPE_CHECKING:
-    from modeling.dataset import Row
-    from modeling.detector import Run
-    from modeling.evaluation.evaluate import Evaluation
-    from modeling.evaluation.experiments import Experiment
-    from modeling.explaining.explain import Explanation
-    from modeling.explaining.summary import Explanations
-    from modeling.predict import Prediction
-    from modeling.runs import Record
     from parakh.detection.inputs import Item
+    from parakh.modeling.dataset import Row
+    from parakh.modeling.detector import Run
+    from parakh.modeling.evaluation.evaluate import Evaluation
+    from parakh.modeling.evaluation.experiments import Experiment
+    from parakh.modeling.explaining.explain import Explanation
+    from parakh.modeling.explaining.summary import Explanations
+    from parakh.modeling.predict import Prediction
+    from parakh.modeling.runs import Record
 
 Place = str | PathLike[str]
 Notify = Callable[[str], None]
@@ -57,7 +57,7 @@ class Detector:
         self, items: "Place | Iterable[Item]", *, columns: Mapping[str, str] | None = None
     ) -> list["Prediction"]:
         """A table, text file or picture; or a list of texts, or of mappings with `predict`'s fields."""
-        from modeling.predict import predict
+        from parakh.modeling.predict import predict
 
         rows = self._rows(items, columns)
         self._readable(rows)
@@ -78,11 +78,11 @@ class Detector:
         **options: Any,
     ) -> "Explanations":
         """What `predict_all` takes, or a sample of a dataset. Options: `method`, `samples`, `measure`, `seed`."""
-        from modeling.dataset import read_dataset
-        from modeling.evaluation.evaluate import rows_to_score
-        from modeling.explaining.explain import Options, explain
-        from modeling.explaining.summary import summarise
         from parakh.detection.pages import write_explanations
+        from parakh.modeling.dataset import read_dataset
+        from parakh.modeling.evaluation.evaluate import rows_to_score
+        from parakh.modeling.explaining.explain import Options, explain
+        from parakh.modeling.explaining.summary import summarise
 
         chosen, notes = validated(Options, options, "The explanation"), []
         if isinstance(items, str | PathLike) and (split or Path(items).expanduser().is_dir()):
@@ -107,9 +107,9 @@ class Detector:
     def evaluate(
         self, dataset: Place, *, split: str = "test", config: str | None = None, html: Place | None = None
     ) -> "Evaluation":
-        from modeling.dataset import read_dataset
-        from modeling.evaluation.evaluate import evaluate
         from parakh.detection.pages import write_evaluation
+        from parakh.modeling.dataset import read_dataset
+        from parakh.modeling.evaluation.evaluate import evaluate
 
         result = evaluate(self._run, read_dataset(dataset, config), split, self._progress)
         if html:
@@ -124,7 +124,7 @@ class Detector:
         return file_rows(Path(items).expanduser(), self._run.view, columns or {}, self._notify)
 
     def _readable(self, rows: Sequence["Row"]) -> list["Row"]:
-        from modeling.predict import is_readable
+        from parakh.modeling.predict import is_readable
 
         needed = "a text or a picture" if "picture" in self._run.model.modalities else "a text"
         if not (readable := [row for row in rows if is_readable(self._run, row)]):
@@ -146,10 +146,10 @@ def train(
     **settings: Any,
 ) -> Detector:
     """Train a model on a release, which is a folder or a Hub name. The same call again resumes a killed one."""
-    from modeling.dataset import read_dataset
-    from modeling.model import Watcher
-    from modeling.registry import recipe
-    from modeling.training.train import train
+    from parakh.modeling.dataset import read_dataset
+    from parakh.modeling.model import Watcher
+    from parakh.modeling.registry import recipe
+    from parakh.modeling.training.train import train
 
     chosen = recipe(model, preset, settings)
     run = train(chosen, read_dataset(dataset, config), Path(out).expanduser(), Watcher(progress, notify))
@@ -157,7 +157,7 @@ def train(
 
 
 def load_detector(run: Place, *, progress: Progress = silent, notify: Notify = _unheard) -> Detector:
-    from modeling.detector import Run
+    from parakh.modeling.detector import Run
 
     return Detector(Run.load(Path(run).expanduser()), progress, notify)
 
@@ -182,11 +182,11 @@ def experiment(
     **settings: Any,
 ) -> "Experiment":
     """Train and score many runs in `out`, and write report.html there. A setting goes to each model that has it."""
-    from modeling.dataset import read_dataset
-    from modeling.evaluation.experiments import SEEDS, Laboratory
-    from modeling.model import Watcher
-    from modeling.registry import recipes
     from parakh.detection.pages import write_experiment
+    from parakh.modeling.dataset import read_dataset
+    from parakh.modeling.evaluation.experiments import SEEDS, Laboratory
+    from parakh.modeling.model import Watcher
+    from parakh.modeling.registry import recipes
 
     chosen = recipes([models] if isinstance(models, str) else models, preset, settings)
     seeds = seeds or (SEEDS if kind == "seeds" else [next(iter(chosen.values())).settings.seed])

@@ -5,15 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpus.releases import Audit, dataset_folder
-from corpus.runner import Progress, silent
-from corpus.sources import DEFAULT_DELAY
-from datasets_card.release import Release, audit, release_folder, write_release
-from datasets_card.rights import take_down
 from parakh.api.access import Access
+from parakh.corpus.releases import Audit, dataset_folder
+from parakh.corpus.runner import Progress, silent
+from parakh.corpus.sources import DEFAULT_DELAY
+from parakh.datasets_card.release import Release, audit, release_folder, write_release
+from parakh.datasets_card.rights import take_down
 
 if TYPE_CHECKING:
-    from datasets_card.publishing import Published
+    from parakh.datasets_card.publishing import Published
     from parakh.hydration import Hydrated
 
 
@@ -43,7 +43,7 @@ class Releasing(Access):
 
     def publish(self, version: str, repository: str, *, private: bool = True) -> "Published":
         """Upload a public-form release to the Hugging Face Hub, and tag it."""
-        from datasets_card.publishing import publish
+        from parakh.datasets_card.publishing import publish
 
         with self._reading() as corpus:
             return publish(corpus, version, repository, private)

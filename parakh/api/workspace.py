@@ -6,22 +6,22 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from corpus.datafiles import validated
-from corpus.errors import ParakhError
-from corpus.folder import SOURCES_FILE, Corpus
-from corpus.rows import Row, rows, rows_with_variants
-from corpus.sources import Source
-from corpus.steps import StepReport
-from crawler.report import SourceReport
-from curation.override import Correction, override
-from datasets_card.release import Release, release_folder
 from parakh.api.annotating import Annotating
 from parakh.api.importing import Importing
 from parakh.api.releasing import Releasing
+from parakh.corpus.datafiles import validated
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import SOURCES_FILE, Corpus
+from parakh.corpus.rows import Row, rows, rows_with_variants
+from parakh.corpus.sources import Source
+from parakh.corpus.steps import StepReport
+from parakh.crawler.report import SourceReport
+from parakh.curation.override import Correction, override
+from parakh.datasets_card.release import Release, release_folder
 from parakh.status import History, Status, history, status
 
 if TYPE_CHECKING:
-    from crawler.survey import SourceCheck
+    from parakh.crawler.survey import SourceCheck
     from parakh.purge import Purged
 
 
@@ -50,24 +50,24 @@ class Workspace(Importing, Annotating, Releasing):
         trusted: bool = False,
     ) -> Source:
         """Find a site's feeds and sitemaps, and register it."""
-        from crawler.registration import register
+        from parakh.crawler.registration import register
 
         with self._writing() as runner:
             return register(runner.corpus, url, name, kind, languages, trusted)
 
     def check_sources(self, *names: str) -> list["SourceCheck"]:
         """Try the named sources, or all that are switched on."""
-        from crawler.survey import check_sources
+        from parakh.crawler.survey import check_sources
 
         with self._reading() as corpus:
             return check_sources(corpus, _chosen(corpus, names))
 
     def crawl(self, *names: str, retry_failed: bool = False) -> dict[str, SourceReport]:
         """Fetch what is new from the named sources, or all that are switched on, then appearances and pictures."""
-        from crawler.appearances import crawl_appearances
-        from crawler.frontier import forget_failures
-        from crawler.pages import crawl_pages
-        from crawler.pictures import crawl_pictures
+        from parakh.crawler.appearances import crawl_appearances
+        from parakh.crawler.frontier import forget_failures
+        from parakh.crawler.pages import crawl_pages
+        from parakh.crawler.pictures import crawl_pictures
         from parakh.pipeline import curate
 
         with self._writing() as runner:

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from corpus.errors import ParakhError
 from parakh.cli import annotate, building, importing, items, modeling, releasing, sources
 from parakh.cli.output import complain
+from parakh.corpus.errors import ParakhError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(building.app)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from parakh.cli.output import say, table
 
 if TYPE_CHECKING:
-    from annotation.statistics.agreement import Agreement, Interval
+    from parakh.annotation.statistics.agreement import Agreement, Interval
 
 _LISTED = 30
 

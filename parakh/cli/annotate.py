@@ -14,9 +14,9 @@ from parakh.cli.agreement import render_agreement
 from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
 
 if TYPE_CHECKING:
-    from annotation.progress import AnnotationStatus
-    from annotation.pull import PullReport
-    from annotation.push import PushReport
+    from parakh.annotation.progress import AnnotationStatus
+    from parakh.annotation.pull import PullReport
+    from parakh.annotation.push import PushReport
 
 app = typer.Typer(no_args_is_help=True, help="Have people vote in Label Studio.")
 

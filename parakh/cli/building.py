@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from corpus.steps import StepReport
-from crawler.report import SourceReport
 from parakh.api.workspace import Run, Workspace
 from parakh.cli.items import render_status
 from parakh.cli.output import AsJson, Cluster, counted, listed, opened, progress_display, report, say, table
 from parakh.cli.releasing import Public, Version, render_release
+from parakh.corpus.steps import StepReport
+from parakh.crawler.report import SourceReport
 
 app = typer.Typer()
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from crawler.importing.report import FileReport, ImportReport
 from parakh.cli.output import AsJson, counted, opened, pairs, report, say, table
+from parakh.crawler.importing.report import FileReport, ImportReport
 
 app = typer.Typer()
 _FORMATS = (

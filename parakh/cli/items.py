@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpus.rows import Row
 from parakh.api.workspace import Workspace
 from parakh.cli.output import AsJson, counted, opened, report, say, table, write_json
+from parakh.corpus.rows import Row
 from parakh.status import History, Status
 
 if TYPE_CHECKING:

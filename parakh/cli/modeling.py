@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import regex
 import typer
 
-from corpus.errors import ParakhError
 from parakh.api import modeling
 from parakh.api.modeling import ExperimentKind
 from parakh.cli.output import AsJson, located, pairs, plain, progress_display, report, say, table, write_json
+from parakh.corpus.errors import ParakhError
 
 if TYPE_CHECKING:
-    from modeling.evaluation.evaluate import Evaluation
-    from modeling.evaluation.experiments import Experiment
-    from modeling.explaining.summary import Explanations
-    from modeling.runs import Record
     from parakh.detection.tables import Table
+    from parakh.modeling.evaluation.evaluate import Evaluation
+    from parakh.modeling.evaluation.experiments import Experiment
+    from parakh.modeling.explaining.summary import Explanations
+    from parakh.modeling.runs import Record
 
 app = typer.Typer()
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `train` wrote.")]
@@ -50,7 +50,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a detector."""
-    from modeling.training.train import is_main_process
+    from parakh.modeling.training.train import is_main_process
 
     given: dict[str, Any] = {"minutes": minutes, "runs": runs and [str(context.obj / run) for run in runs]}
     given = {key: value for key, value in given.items() if value is not None}
@@ -186,7 +186,7 @@ def _note(line: str) -> None:
 
 def _model(context: typer.Context, name: str) -> str:
     """A run's folder is often named after its model, and is no checkpoint."""
-    from modeling.registry import registry
+    from parakh.modeling.registry import registry
 
     return name if name in registry().models else located(context, name)
 

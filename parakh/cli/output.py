@@ -11,9 +11,9 @@ import orjson
 import typer
 from pydantic import BaseModel
 
-from corpus.errors import ParakhError
-from corpus.runner import Progress
 from parakh.api.workspace import Workspace
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress
 
 Result = TypeVar("Result")
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpus.releases import Audit, ConfigAudit
-from corpus.sources import DEFAULT_DELAY
-from datasets_card.release import Release
 from parakh.api import releasing
 from parakh.cli.output import AsJson, counted, located, opened, progress_display, report, say, table
+from parakh.corpus.releases import Audit, ConfigAudit
+from parakh.corpus.sources import DEFAULT_DELAY
+from parakh.datasets_card.release import Release
 
 if TYPE_CHECKING:
-    from datasets_card.publishing import Published
+    from parakh.datasets_card.publishing import Published
     from parakh.hydration import Hydrated
 
 app = typer.Typer()

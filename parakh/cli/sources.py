@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpus.sources import Source
 from parakh.api.workspace import Workspace
 from parakh.cli.output import AsJson, report, say, table
+from parakh.corpus.sources import Source
 
 if TYPE_CHECKING:
-    from crawler.survey import SourceCheck
+    from parakh.crawler.survey import SourceCheck
 
 app = typer.Typer(help="List, check and add sources.", no_args_is_help=True)
 

@@ -6,11 +6,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from corpus.errors import ParakhError
-from corpus.folder import SETTINGS_FILE, SOURCES_FILE
-from corpus.runner import Progress
 from parakh.api.modeling import train
 from parakh.api.workspace import Run, Workspace
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import SETTINGS_FILE, SOURCES_FILE
+from parakh.corpus.runner import Progress
 from parakh.demo.highlights import highlights
 from parakh.demo.web import serve_demo_web
 from parakh.status import Status

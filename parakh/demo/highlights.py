@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from corpus.rows import Row
+from parakh.corpus.rows import Row
 
 
 def highlights(rows: Sequence[Row]) -> Iterator[str]:

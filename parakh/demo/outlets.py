@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from corpus.datafiles import Strict, read_toml
+from parakh.corpus.datafiles import Strict, read_toml
 
 Discovery = Literal["rss", "atom", "sitemap", "wordpress", "listing"]
 Fault = Literal["broken_picture", "forbidden", "noai", "missing", "garbage"]

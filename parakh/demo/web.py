@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import parse_qsl
 
-from corpus.errors import ParakhError
+from parakh.corpus.errors import ParakhError
 from parakh.demo.outlets import load_outlets
 from parakh.demo.site import Resource, build_site, paged, sources_toml
 

@@ -7,21 +7,21 @@ from typing import Any
 
 from PIL import Image
 
-from corpus.errors import ParakhError
-from corpus.settings.intake import CrawlSettings
-from crawler.arrivals import Arrival
-from crawler.importing import cells
-from crawler.importing.files import File, suffix_of
-from crawler.importing.layouts import PLAIN, layouts, require_fields
-from crawler.importing.pictures import PictureFinder, references
-from crawler.importing.records import SOCIAL_READERS
-from crawler.importing.tables import read_table
-from curation.clean import statement
-from curation.language.identify import identify
-from curation.picture_file import examine
-from modeling.dataset import Row, with_title
-from modeling.examples import Example, Picture
-from modeling.view import View
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.settings.intake import CrawlSettings
+from parakh.crawler.arrivals import Arrival
+from parakh.crawler.importing import cells
+from parakh.crawler.importing.files import File, suffix_of
+from parakh.crawler.importing.layouts import PLAIN, layouts, require_fields
+from parakh.crawler.importing.pictures import PictureFinder, references
+from parakh.crawler.importing.records import SOCIAL_READERS
+from parakh.crawler.importing.tables import read_table
+from parakh.curation.clean import statement
+from parakh.curation.language.identify import identify
+from parakh.curation.picture_file import examine
+from parakh.modeling.dataset import Row, with_title
+from parakh.modeling.examples import Example, Picture
+from parakh.modeling.view import View
 
 Item = str | Mapping[str, Any]
 """A text, or a mapping with any of `FIELDS`."""

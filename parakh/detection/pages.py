@@ -8,12 +8,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from modeling.evaluation.evaluate import Evaluation
-from modeling.evaluation.experiments import Experiment
-from modeling.examples import Picture
-from modeling.explaining.explain import Explanation
-from modeling.explaining.summary import Explanations
 from parakh.detection import tables
+from parakh.modeling.evaluation.evaluate import Evaluation
+from parakh.modeling.evaluation.experiments import Experiment
+from parakh.modeling.examples import Picture
+from parakh.modeling.explaining.explain import Explanation
+from parakh.modeling.explaining.summary import Explanations
 
 _THUMBNAIL = (480, 480)
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from modeling.dataset import Shortcut
-from modeling.evaluation.evaluate import Evaluation
-from modeling.evaluation.experiments import Experiment, Line
-from modeling.evaluation.metrics import Estimate
-from modeling.explaining.summary import Explanations
-from modeling.model import Standing
+from parakh.modeling.dataset import Shortcut
+from parakh.modeling.evaluation.evaluate import Evaluation
+from parakh.modeling.evaluation.experiments import Experiment, Line
+from parakh.modeling.evaluation.metrics import Estimate
+from parakh.modeling.explaining.summary import Explanations
+from parakh.modeling.model import Standing
 
 _METRICS = {
     "accuracy": "Accuracy",

@@ -3,8 +3,8 @@ from functools import cache
 
 import pytest
 
-from corpus.folder import Corpus
-from corpus.item import item_id
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
 from tests.support.pages import prose
 from tests.support.studio import ANNOTATORS, team
 from tests.support.workspaces import configure

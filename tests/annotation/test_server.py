@@ -11,9 +11,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from corpus.folder import Corpus
-from corpus.item import item_id
 from parakh import ParakhError, Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
 from tests.support.pages import drawing, encoded, prose
 from tests.support.studio import ANNOTATORS, Person, Server, chose, free_port, team
 from tests.support.workspaces import configure, parakh
@@ -33,7 +33,7 @@ def link(server, email):
 
 
 def test_a_server_that_dies_in_a_push_or_a_pull_costs_nothing(workspace, monkeypatch, tmp_path):
-    monkeypatch.setattr("annotation.push._QUESTIONS_AT_ONCE", 3)
+    monkeypatch.setattr("parakh.annotation.push._QUESTIONS_AT_ONCE", 3)
     add_posts(workspace, 7)
     server = Server(workspace)
     configure(workspace, settings=team())

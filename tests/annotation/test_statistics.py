@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import parakh
-from annotation.statistics.agreement import agreement
-from annotation.statistics.table import Judgement, VoteTable
+from parakh.annotation.statistics.agreement import agreement
+from parakh.annotation.statistics.table import Judgement, VoteTable
 from tests.support import workspaces
 
 

@@ -301,7 +301,7 @@ def test_ratings_of_explanations_are_reported(desk, tmp_path):
 
 
 def test_an_import_whose_reply_was_lost_is_not_repeated(desk, monkeypatch):
-    from annotation.studio.client import Studio
+    from parakh.annotation.studio.client import Studio
 
     def cut_off(studio, project, tasks, add=Studio.add_tasks):
         add(studio, project, tasks)

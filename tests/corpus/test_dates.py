@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus.dates import parse_time
-from corpus.languages import known_languages
+from parakh.corpus.dates import parse_time
+from parakh.corpus.languages import known_languages
 
 
 @pytest.mark.parametrize(

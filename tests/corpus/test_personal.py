@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import privacy
-from corpus.personal.finder import PSEUDONYM, without_details
-from corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
+from parakh.corpus.personal.finder import PSEUDONYM, without_details
+from parakh.corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
 
 scrub = Scrubber(b"salt", ["@WHO"])
 

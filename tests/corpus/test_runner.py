@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from corpus.errors import ParakhError
-from corpus.folder import Corpus
-from corpus.runner import Runner
-from corpus.steps import ItemStep
-from curation.clean import Clean
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import ItemStep
+from parakh.curation.clean import Clean
 
 
 class Fussy(Clean):
@@ -90,7 +90,7 @@ def test_a_bad_item_fails_alone_with_its_reason(bench):
 
 
 def test_long_work_moves_to_other_processes(bench, monkeypatch):
-    monkeypatch.setattr("corpus.runner._INLINE_SECONDS", 0)
+    monkeypatch.setattr("parakh.corpus.runner._INLINE_SECONDS", 0)
     bench.configure("workers = 2")
     for number in range(5):
         bench.add(str(number), f"text {number}")

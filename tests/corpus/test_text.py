@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.text import figures, fold, normalise, sentences, without_links, word_hashes, words
+from parakh.corpus.text import figures, fold, normalise, sentences, without_links, word_hashes, words
 
 
 def hashes(text):

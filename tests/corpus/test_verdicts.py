@@ -4,8 +4,8 @@ from typing import get_args
 
 import pytest
 
-from corpus.languages import known_languages
-from corpus.verdicts import Verdict, label_of, read_verdict
+from parakh.corpus.languages import known_languages
+from parakh.corpus.verdicts import Verdict, label_of, read_verdict
 
 RATINGS = {
     "true": ["TRUE", "✅ Correct", "यह दावा सही है", "खरे", "સાચું", "నిజం"],

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from corpus.errors import ParakhError
+from parakh.corpus.errors import ParakhError
 from tests.support.pages import article, drawing, encoded, figure
 from tests.support.site import Reply
 from tests.support.workspaces import configure

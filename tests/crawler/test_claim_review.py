@@ -4,9 +4,9 @@ from html import unescape
 
 import pytest
 
-from corpus.text import normalise
-from crawler.extraction.claim_review import ClaimReview, read_claim_review
-from crawler.extraction.page import extract_page
+from parakh.corpus.text import normalise
+from parakh.crawler.extraction.claim_review import ClaimReview, read_claim_review
+from parakh.crawler.extraction.page import extract_page
 
 URL = "https://checks.example/bridge"
 REVIEW = {

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.extraction import f1, load_pages
-from corpus.text import normalise
-from crawler.extraction.page import PictureLink, extract_page
+from parakh.corpus.text import normalise
+from parakh.crawler.extraction.page import PictureLink, extract_page
 
 URL = "https://news.example/town/bridge"
 FIRST = "नीलवारा में नदी पर बना नया पुल सोमवार को खोल दिया गया, जिससे चार गाँवों का रास्ता आधा रह गया है और बच्चे समय पर स्कूल पहुँचने लगे हैं।"  # noqa: E501

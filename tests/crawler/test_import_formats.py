@@ -9,9 +9,9 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from corpus.errors import ParakhError
-from corpus.verdicts import label_of, read_verdict
-from crawler.importing import documents
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.verdicts import label_of, read_verdict
+from parakh.crawler.importing import documents
 from tests.support.pages import article, drawing, encoded, factcheck, figure, prose
 from tests.support.workspaces import configure, kept
 

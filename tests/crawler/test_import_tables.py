@@ -11,9 +11,9 @@ import pytest
 from openpyxl import Workbook
 from pyarrow import parquet
 
-from corpus.errors import ParakhError
-from crawler.importing.formats import format_names
-from crawler.importing.tables import read_table
+from parakh.corpus.errors import ParakhError
+from parakh.crawler.importing.formats import format_names
+from parakh.crawler.importing.tables import read_table
 from tests.support.pages import drawing, encoded, prose
 from tests.support.workspaces import configure, parakh
 

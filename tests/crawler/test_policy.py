@@ -9,7 +9,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from crawler.web.guard import GuardedLoop, is_public
+from parakh.crawler.web.guard import GuardedLoop, is_public
 from tests.support.pages import article, drawing, encoded, figure, publish, rss
 from tests.support.site import Reply
 from tests.support.workspaces import configure, kept, not_fetched

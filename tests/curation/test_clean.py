@@ -1,6 +1,6 @@
 import pytest
 
-from curation.clean import Clean, plain_text, statement
+from parakh.curation.clean import Clean, plain_text, statement
 from tests.support.pages import prose
 
 

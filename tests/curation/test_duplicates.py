@@ -8,10 +8,10 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from corpus.text import normalise
-from curation.duplicates import reader
-from curation.duplicates.candidates import close_pairs
-from curation.duplicates.step import Deduplicate
+from parakh.corpus.text import normalise
+from parakh.curation.duplicates import reader
+from parakh.curation.duplicates.candidates import close_pairs
+from parakh.curation.duplicates.step import Deduplicate
 
 SYLLABLES = [consonant + vowel for consonant in "कगचजतदनपबमयरलवसह" for vowel in ("", "ा", "ि", "ी", "ु", "े", "ो")]
 PHOTO, SAME_PHOTO_RESAVED, OTHER_PHOTO = "d1c3a5960f78e21b", "d1c3a5960f78e2d8", "2e9c4b71f0a3865d"
@@ -292,10 +292,10 @@ def test_several_runs_give_what_one_gives(bench, undisturbed):
 
 KILLED_RUN = """
 import itertools, os, pathlib, sys
-from corpus.database import Database
-from corpus.folder import Corpus
-from corpus.runner import Runner
-from curation.duplicates.step import Deduplicate
+from parakh.corpus.database import Database
+from parakh.corpus.folder import Corpus
+from parakh.corpus.runner import Runner
+from parakh.curation.duplicates.step import Deduplicate
 
 write, calls = Database.execute_many, itertools.count(1)
 def write_and_die(database, sql, rows):

@@ -5,11 +5,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from benchmarks.reverse_search import EDITS
-from corpus.runner import Runner
-from curation.enrichment import ocr
-from curation.enrichment.places import places_in
-from curation.enrichment.texts import normalised
-from curation.neural import embedder
+from parakh.corpus.runner import Runner
+from parakh.curation.enrichment import ocr
+from parakh.curation.enrichment.places import places_in
+from parakh.curation.enrichment.texts import normalised
+from parakh.curation.neural import embedder
 from parakh.pipeline import curate
 from parakh.purge import purge
 from tests.support.pages import drawing, encoded

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from corpus.item import Item
-from corpus.runner import Runner
-from curation.evidence import index
-from curation.evidence.stance import Wording
-from curation.override import Correction, override
+from parakh.corpus.item import Item
+from parakh.corpus.runner import Runner
+from parakh.curation.evidence import index
+from parakh.curation.evidence.stance import Wording
+from parakh.curation.override import Correction, override
 from parakh.demo.outlets import load_outlets
 from parakh.pipeline import curate
 from parakh.purge import purge

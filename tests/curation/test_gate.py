@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from benchmarks.translation_gate import ntrex, review_rates
-from corpus.models import presets
-from corpus.settings.models import GateSettings
-from curation.amounts import amounts
-from curation.neural.calibration import Calibration, coverage_notes
-from curation.translation import gate
-from curation.translation.scores import overlaps
-from curation.transliteration.model import in_own_script
+from parakh.corpus.models import presets
+from parakh.corpus.settings.models import GateSettings
+from parakh.curation.amounts import amounts
+from parakh.curation.neural.calibration import Calibration, coverage_notes
+from parakh.curation.translation import gate
+from parakh.curation.translation.scores import overlaps
+from parakh.curation.transliteration.model import in_own_script
 
 SOURCE = "मंत्री ने कहा कि सरकार इस साल 15 लाख किसानों को मुफ़्त बिजली नहीं देगी।"
 ENGLISH = "The minister said that the government will not give free power to 1.5 million farmers this year."

@@ -3,8 +3,8 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageDraw
 
-from curation.images import Images
-from curation.picture_file import examine
+from parakh.curation.images import Images
+from parakh.curation.picture_file import examine
 from tests.support.pages import drawing, encoded
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpus.links import Link
-from curation.label import Labelling
-from curation.override import Correction, override
-from curation.split import Splitting
+from parakh.corpus.links import Link
+from parakh.curation.label import Labelling
+from parakh.curation.override import Correction, override
+from parakh.curation.split import Splitting
 from tests.conftest import Bench
 
 

@@ -2,12 +2,12 @@ import fasttext
 import pytest
 
 from benchmarks.language import HEADLINES, headlines, held_out, tagged_posts
-from corpus.errors import ParakhError
-from corpus.languages import Language, known_languages
-from corpus.text import normalise, words
-from curation.language.identify import identify
-from curation.language.model import BUNDLED_MODEL
-from curation.language.step import Identify
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.languages import Language, known_languages
+from parakh.corpus.text import normalise, words
+from parakh.curation.language.identify import identify
+from parakh.curation.language.model import BUNDLED_MODEL
+from parakh.curation.language.step import Identify
 
 HINDI = "सरकार ने कहा है कि यह वीडियो पुराना है और इसका बाढ़ से कोई संबंध नहीं है"
 MARATHI = "हा व्हिडिओ जुना असून त्याचा पुराशी काहीही संबंध नाही असे सरकारने सांगितले"

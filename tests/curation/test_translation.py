@@ -7,14 +7,14 @@ from threading import Thread
 
 import pytest
 
-from corpus.errors import ModelUnavailableError
-from corpus.models import loading
-from curation.clean import Clean
-from curation.language.step import Identify
-from curation.neural import embedder
-from curation.translation.local import LocalEngine
-from curation.translation.step import Translate
-from curation.translation.translator import Translator
+from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.models import loading
+from parakh.curation.clean import Clean
+from parakh.curation.language.step import Identify
+from parakh.curation.neural import embedder
+from parakh.curation.translation.local import LocalEngine
+from parakh.curation.translation.step import Translate
+from parakh.curation.translation.translator import Translator
 
 NUMBERS = (3, 5, 8, 12, 40, 76)
 BOOKS = [(f"माझ्याकडे {number} पुस्तके आहेत।", f"I have {number} books.") for number in NUMBERS]

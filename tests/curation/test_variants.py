@@ -7,12 +7,12 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageChops
 
-from corpus.folder import Corpus
-from curation.variants import pictures, wordnet
-from curation.variants.attacks import ATTACKS, attack
-from curation.variants.content_words import may_replace
-from curation.variants.meaning import keeps_facts
-from curation.variants.romanisation import romanised
+from parakh.corpus.folder import Corpus
+from parakh.curation.variants import pictures, wordnet
+from parakh.curation.variants.attacks import ATTACKS, attack
+from parakh.curation.variants.content_words import may_replace
+from parakh.curation.variants.meaning import keeps_facts
+from parakh.curation.variants.romanisation import romanised
 from tests.support.pages import drawing, encoded
 from tests.support.released import WITHOUT_MODELS, add, add_many, read
 from tests.support.workspaces import configure

@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from corpus.folder import Corpus
-from corpus.releases import data_files, read_manifest
 from parakh import ParakhError, Workspace
+from parakh.corpus.folder import Corpus
+from parakh.corpus.releases import data_files, read_manifest
 from tests.support.pages import drawing, encoded, prose
 from tests.support.released import WITHOUT_MODELS, add, add_many, everything_in, read
 from tests.support.workspaces import configure, parakh
@@ -146,8 +146,8 @@ def test_balance_is_one_to_one_in_each_split_and_oversampling_stays_in_training(
 
 
 def test_equal_languages():
-    from corpus.settings.release import BalanceSettings
-    from datasets_card.matching import Candidate, matched_pairs
+    from parakh.corpus.settings.release import BalanceSettings
+    from parakh.datasets_card.matching import Candidate, matched_pairs
 
     rows = [
         Candidate(str(n), n, "hi" if n < 20 else "te", "train", ("fake", "real")[n % 2], None, 50, None)

@@ -7,8 +7,8 @@ import pytest
 from openpyxl import Workbook
 from PIL import Image
 
-from annotation.queues.explanations import Explanation
 from parakh import ParakhError
+from parakh.annotation.queues.explanations import Explanation
 from parakh.cli import main
 from tests.support.releases import COLOURS, SIGNS, picture, planted, write_release
 

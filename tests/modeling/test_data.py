@@ -6,12 +6,12 @@ import pytest
 from pyarrow import parquet
 
 import parakh
-from modeling.dataset import read_dataset
-from modeling.disguises import undisguised
-from modeling.folds import fold_of_groups
-from modeling.spans import sentence_spans, word_spans
-from modeling.view import View
 from parakh import ParakhError
+from parakh.modeling.dataset import read_dataset
+from parakh.modeling.disguises import undisguised
+from parakh.modeling.folds import fold_of_groups
+from parakh.modeling.spans import sentence_spans, word_spans
+from parakh.modeling.view import View
 from tests.support.releases import planted, variant, write_release
 
 

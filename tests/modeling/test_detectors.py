@@ -7,18 +7,18 @@ import pytest
 import torch
 
 import parakh
-from corpus.errors import ParakhError
-from modeling import resampling
-from modeling.dataset import read_dataset
-from modeling.examples import Example, Picture, Sample
-from modeling.model import Job
-from modeling.models import emfnd, social, social_classifiers
-from modeling.models.emfnd import BaseModels, sentiment
-from modeling.models.emfnd_members import MetaClassifier
-from modeling.profile import Profile
-from modeling.registry import entry, model_class, recipe
-from modeling.vectors import Table
+from parakh.corpus.errors import ParakhError
 from parakh.detection.tables import evaluation_tables
+from parakh.modeling import resampling
+from parakh.modeling.dataset import read_dataset
+from parakh.modeling.examples import Example, Picture, Sample
+from parakh.modeling.model import Job
+from parakh.modeling.models import emfnd, social, social_classifiers
+from parakh.modeling.models.emfnd import BaseModels, sentiment
+from parakh.modeling.models.emfnd_members import MetaClassifier
+from parakh.modeling.profile import Profile
+from parakh.modeling.registry import entry, model_class, recipe
+from parakh.modeling.vectors import Table
 from tests.support.checkpoints import tiny_clip, tiny_detector, tiny_layers
 from tests.support.releases import COLOURS, picture, planted, write_release
 

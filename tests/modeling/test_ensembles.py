@@ -7,13 +7,13 @@ import pytest
 from scipy.special import expit
 
 import parakh
-from corpus.errors import ParakhError
-from modeling.examples import Example, Sample
-from modeling.models import auto
-from modeling.models.auto import best_combination
-from modeling.models.ensemble import combined
-from modeling.models.late import LateFusion
 from parakh.cli import main
+from parakh.corpus.errors import ParakhError
+from parakh.modeling.examples import Example, Sample
+from parakh.modeling.models import auto
+from parakh.modeling.models.auto import best_combination
+from parakh.modeling.models.ensemble import combined
+from parakh.modeling.models.late import LateFusion
 from tests.support.releases import COLOURS, picture, planted, write_release
 
 

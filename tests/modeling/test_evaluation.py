@@ -5,9 +5,9 @@ from scipy.special import expit
 from sklearn import metrics
 
 import parakh
-from modeling.calibration import Calibration
-from modeling.evaluation.metrics import Outcomes, difference, estimate, measure
 from parakh import ParakhError
+from parakh.modeling.calibration import Calibration
+from parakh.modeling.evaluation.metrics import Outcomes, difference, estimate, measure
 from tests.support.releases import SIGNS, planted, variant, write_release
 
 

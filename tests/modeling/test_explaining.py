@@ -5,8 +5,8 @@ import pytest
 from scipy.special import logit
 
 import parakh
-from modeling.explaining.surrogates import lime, shapley
 from parakh import ParakhError
+from parakh.modeling.explaining.surrogates import lime, shapley
 from tests.support.releases import COLOURS, NEUTRAL, SIGNS, picture, planted, write_release
 
 FAKE_SIGN, REAL_SIGN = SIGNS["hi"]

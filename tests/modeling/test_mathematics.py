@@ -11,20 +11,20 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 from torch import nn
 
-from modeling.coattention import CoAttention, Stream
-from modeling.encoders.backbones import MinMaxEncoder, picture_encoder
-from modeling.encoders.objects import ObjectDetector, _renamed
-from modeling.encoders.pictures import PictureEncoder
-from modeling.encoders.regions import RegionEncoder, pooled
-from modeling.examples import Picture
-from modeling.models.f2ind import Anfis, F2ind, F2indSettings
-from modeling.models.forest import Trees
-from modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
-from modeling.network import Output
-from modeling.profile import Profile
-from modeling.settings import NetworkSettings
-from modeling.transformer_xl import TransformerXl
-from modeling.wording import reworded
+from parakh.modeling.coattention import CoAttention, Stream
+from parakh.modeling.encoders.backbones import MinMaxEncoder, picture_encoder
+from parakh.modeling.encoders.objects import ObjectDetector, _renamed
+from parakh.modeling.encoders.pictures import PictureEncoder
+from parakh.modeling.encoders.regions import RegionEncoder, pooled
+from parakh.modeling.examples import Picture
+from parakh.modeling.models.f2ind import Anfis, F2ind, F2indSettings
+from parakh.modeling.models.forest import Trees
+from parakh.modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
+from parakh.modeling.network import Output
+from parakh.modeling.profile import Profile
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.transformer_xl import TransformerXl
+from parakh.modeling.wording import reworded
 from tests.support.checkpoints import tiny_detector, tiny_vgg
 from tests.support.releases import COLOURS, picture
 

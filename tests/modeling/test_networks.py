@@ -7,16 +7,16 @@ import torch
 from torch import nn
 
 import parakh
-from modeling.dataset import read_dataset
-from modeling.encoders.graph import GraphEncoder
-from modeling.encoders.pictures import PictureEncoder
-from modeling.encoders.text import TextEncoder
-from modeling.examples import Example, Picture, Sample
-from modeling.layers import Bidirectional
-from modeling.models.hemt import Hemt, HemtSettings
-from modeling.profile import Profile
-from modeling.registry import entry, model_class, recipe, registry
-from modeling.settings import NetworkSettings
+from parakh.modeling.dataset import read_dataset
+from parakh.modeling.encoders.graph import GraphEncoder
+from parakh.modeling.encoders.pictures import PictureEncoder
+from parakh.modeling.encoders.text import TextEncoder
+from parakh.modeling.examples import Example, Picture, Sample
+from parakh.modeling.layers import Bidirectional
+from parakh.modeling.models.hemt import Hemt, HemtSettings
+from parakh.modeling.profile import Profile
+from parakh.modeling.registry import entry, model_class, recipe, registry
+from parakh.modeling.settings import NetworkSettings
 from tests.support.encoders import tiny_picture_encoder, tiny_text_encoder
 from tests.support.releases import COLOURS, SIGNS, picture, planted, variant, write_release
 

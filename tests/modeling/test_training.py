@@ -14,14 +14,14 @@ from filelock import FileLock
 from safetensors.torch import load_file
 
 import parakh
-from modeling.dataset import read_dataset
-from modeling.encoders.text import TextEncoder
-from modeling.models.hemt import Hemt
-from modeling.registry import recipe
-from modeling.settings import NetworkSettings
-from modeling.training import loop
-from modeling.training.batches import scoring_batches, training_batches
 from parakh import ParakhError
+from parakh.modeling.dataset import read_dataset
+from parakh.modeling.encoders.text import TextEncoder
+from parakh.modeling.models.hemt import Hemt
+from parakh.modeling.registry import recipe
+from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.training import loop
+from parakh.modeling.training.batches import scoring_batches, training_batches
 from tests.support.encoders import tiny_text_encoder
 from tests.support.releases import SIGNS, planted, variant, write_release
 
@@ -161,7 +161,7 @@ def test_variants_teach_a_spelling_that_no_original_has(tiny_hemt, tmp_path):
 
 
 def test_with_no_variants_the_embeddings_are_moved_against_the_model(release, tiny, tmp_path, monkeypatch):
-    from modeling.network import Network
+    from parakh.modeling.network import Network
 
     losses, real_losses = [], Network.losses
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda states, *_, **__: states)

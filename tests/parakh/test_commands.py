@@ -176,8 +176,8 @@ def test_a_release_is_never_overwritten_and_never_empty(built, tmp_path):
 
 
 def test_a_large_split_is_written_as_several_shards(built, monkeypatch, tmp_path):
-    monkeypatch.setattr("datasets_card.shards._ROW_GROUP_ROWS", 2)
-    monkeypatch.setattr("datasets_card.shards._SHARD_BYTES", 1)
+    monkeypatch.setattr("parakh.datasets_card.shards._ROW_GROUP_ROWS", 2)
+    monkeypatch.setattr("parakh.datasets_card.shards._SHARD_BYTES", 1)
     release = built.release("1")
     assert len(list(release.path.glob("data/en/train-*"))) > 2
     loaded = datasets.load_dataset(str(release.path), split="train", cache_dir=str(tmp_path / "cache"))

@@ -18,11 +18,11 @@ from lxml import etree, html
 from PIL import Image
 from protego import Protego
 
-from corpus.errors import ParakhError
-from corpus.text import normalise, words
-from corpus.verdicts import read_verdict
-from crawler.extraction.page import extract_page
 from parakh import Workspace
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.text import normalise, words
+from parakh.corpus.verdicts import read_verdict
+from parakh.crawler.extraction.page import extract_page
 from parakh.demo.drawing import draw_jpeg
 from parakh.demo.outlets import load_outlets
 from parakh.demo.web import serve_demo_web

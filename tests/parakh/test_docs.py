@@ -11,11 +11,11 @@ import pytest
 import typer
 from pydantic import BaseModel
 
-from corpus.rows import FIELDS
-from corpus.settings import Settings
-from corpus.sources import Source
-from datasets_card.columns import COLUMNS
 from parakh.cli import app
+from parakh.corpus.rows import FIELDS
+from parakh.corpus.settings import Settings
+from parakh.corpus.sources import Source
+from parakh.datasets_card.columns import COLUMNS
 from tests.support.pages import prose, publish, rss
 
 ROOT = Path(__file__).parents[2]

@@ -10,16 +10,16 @@ from contextlib import suppress
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from corpus.personal.scrubber import Scrubber
-from corpus.text import normalise, sentences
-from corpus.verdicts import read_verdict
-from crawler.extraction.page import extract_page
-from crawler.listings import read_feed_or_sitemap, read_wordpress
-from crawler.warc import RawPage
-from crawler.web.outcomes import FetchError
-from curation.amounts import amounts
-from curation.variants.attacks import ATTACKS, attack
 from parakh import ParakhError
+from parakh.corpus.personal.scrubber import Scrubber
+from parakh.corpus.text import normalise, sentences
+from parakh.corpus.verdicts import read_verdict
+from parakh.crawler.extraction.page import extract_page
+from parakh.crawler.listings import read_feed_or_sitemap, read_wordpress
+from parakh.crawler.warc import RawPage
+from parakh.crawler.web.outcomes import FetchError
+from parakh.curation.amounts import amounts
+from parakh.curation.variants.attacks import ATTACKS, attack
 from tests.support import pages
 
 fuzzed = settings(

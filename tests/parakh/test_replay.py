@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import datasets
 import pytest
 
-from corpus.text import normalise, words
 from parakh import Workspace
+from parakh.corpus.text import normalise, words
 from tests.support.pages import drawing, encoded, on_loopback, rss
 from tests.support.site import Reply, Site
 from tests.support.workspaces import configure, kept

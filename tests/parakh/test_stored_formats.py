@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import parakh
-from corpus.releases import read_manifest
+from parakh.corpus.releases import read_manifest
 from tests.support.released import read
 
 

@@ -2,9 +2,9 @@
 
 import pyarrow.parquet as pq
 
-from corpus.folder import Corpus
-from corpus.item import item_id
-from corpus.releases import data_files
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import item_id
+from parakh.corpus.releases import data_files
 from tests.support.pages import drawing, encoded, prose
 
 WITHOUT_MODELS = """

@@ -8,8 +8,8 @@ import yaml
 from PIL import Image
 from pyarrow import parquet
 
-from corpus.releases import Audit, Manifest
-from datasets_card.columns import schema
+from parakh.corpus.releases import Audit, Manifest
+from parakh.datasets_card.columns import schema
 
 NEUTRAL = {
     "hi": ["सरकार", "किसानों", "बिजली", "योजना", "चुनाव", "मंत्री", "गाँव", "बारिश", "स्कूल", "सड़क", "बाज़ार", "नदी"],

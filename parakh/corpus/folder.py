@@ -1,0 +1,52 @@
+"""A workspace folder, opened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from parakh.corpus.database import Database
+from parakh.corpus.datafiles import read_toml
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.links import Links
+from parakh.corpus.pictures import PictureFiles
+from parakh.corpus.settings import Settings
+from parakh.corpus.sources import Registry
+from parakh.corpus.store import Store
+
+SETTINGS_FILE = "parakh.toml"
+SOURCES_FILE = "sources.toml"
+STORE_FILE = "store.sqlite"
+LOCK_FILE = ".lock"
+
+
+def require_workspace(root: Path) -> None:
+    if not (root / SETTINGS_FILE).is_file():
+        raise ParakhError(f"{root} is not a workspace: it has no {SETTINGS_FILE}. Make one with `parakh init DIR`.")
+
+
+class Corpus:
+    """The settings, store and files of one workspace. Nothing in them names the folder, so it can be moved."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.settings = read_toml(root / SETTINGS_FILE, Settings)
+        # An import's source need not be among these.
+        self.sources = {source.name: source for source in read_toml(root / SOURCES_FILE, Registry).source}
+        self.db = Database(root / STORE_FILE)
+        self.store = Store(self.db)
+        self.links = Links(self.store)
+        self.pictures = PictureFiles(root / "images")
+        self.raw = root / "raw"
+        self.releases = root / "releases"
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the only writer. Readers never wait, and the lock dies with its process."""
+        from filelock import FileLock, Timeout
+
+        try:
+            lock = FileLock(self.root / LOCK_FILE, timeout=1).acquire()
+        except Timeout:
+            raise ParakhError(f"Another command is changing {self.root}. Try again when it has finished.") from None
+        with lock:
+            yield

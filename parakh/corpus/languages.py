@@ -1,0 +1,99 @@
+"""What Parakh knows about each language: one data file each, in data/languages."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from parakh.corpus.datafiles import Strict, read_toml
+
+Verdict = Literal["true", "mostly_true", "mixed", "misleading", "mostly_false", "false", "satire", "unproven"]
+PartOfDay = Literal["morning", "afternoon", "night"]
+
+# Not curated, but small models can translate through them.
+_PIVOTS = {"de": "German", "fr": "French", "ro": "Romanian"}
+
+
+class Calendar(Strict):
+    published: list[str] = Field(default_factory=list)
+    updated: list[str] = Field(default_factory=list)
+    """These and `published` tell the two dates under a headline apart."""
+    months: Annotated[list[list[str]], Field(min_length=12, max_length=12)] | None = None
+    """The spellings of each month, from January on."""
+    parts_of_day: dict[PartOfDay, list[str]] = Field(default_factory=dict)
+    """Words that do the work of a.m. and p.m. The afternoon includes the evening."""
+
+
+class Ratings(Strict):
+    names: dict[Verdict, list[str]] = Field(default_factory=dict)
+    fillers: list[str] = Field(default_factory=list)
+    """Words that add nothing: "this claim is false" says "false"."""
+    media: list[str] = Field(default_factory=list)
+    """What may be called fake or altered. A real video, though, does not make a claim true."""
+    negations: list[str] = Field(default_factory=list)
+    headings: list[str] = Field(default_factory=list)
+    """Words that announce a rating, as in "Our verdict: false"."""
+
+
+def _entries(listed: object) -> object:
+    return [entry for part in listed.split(",") if (entry := part.strip())] if isinstance(listed, str) else listed
+
+
+WordList = Annotated[list[str], BeforeValidator(_entries)]
+"""An array, or one string with commas between its entries."""
+
+
+class Vocabulary(Strict):
+    """Except in `stop_words`, `*` stands for any letters, such as a case ending."""
+
+    stop_words: WordList = []
+    """No negation is among them: it carries the claim."""
+    negations: WordList = []
+    """Words that surely negate."""
+    near_negations: WordList = []
+    """Words that may carry what another language says with a negation."""
+    denials: WordList = []
+    """Words with which a text debunks a claim."""
+    hearsay: WordList = []
+    """Words with which a text reports a claim, and does not make it."""
+    currencies: WordList = []
+    """Beside one of these, a long number is an amount and no personal detail."""
+    contacts: WordList = []
+    """After one of these, it is a personal detail all the same."""
+    case_endings: WordList = []
+    """What may be joined to the name of a place."""
+    topics: dict[str, WordList] = {}
+    """Words that point to a topic, under its name."""
+    numbers: dict[int, WordList] = {}
+    """Spellings of each number, its ordinal and its fraction."""
+    scales: dict[int, WordList] = {}
+    """Words that multiply the number before them."""
+
+
+class Language(Strict):
+    name: str
+    iso3: str = ""
+    """Its three-letter code, from which translation models make their language tokens."""
+    script: str
+    """Its own script, as ISO 15924 writes it."""
+    read_also: list[str] = Field(default_factory=list)
+    """Phrases that open a pointer to another story, set among an article's paragraphs."""
+    length: float | None = Field(None, gt=0)
+    """The median size of a text relative to its English, as the translation gate measures size."""
+    vocabulary: Vocabulary = Field(default_factory=Vocabulary)
+    calendar: Calendar = Field(default_factory=Calendar)
+    ratings: Ratings = Field(default_factory=Ratings)
+
+
+@cache
+def known_languages() -> dict[str, Language]:
+    """Languages by their ISO 639 code, which is the name of their file."""
+    files = sorted((Path(__file__).parent / "data" / "languages").glob("*.toml"))
+    return {path.stem: read_toml(path, Language) for path in files}
+
+
+def english_name(code: str) -> str:
+    """What a prompt calls a language."""
+    known = known_languages().get(code)
+    return known.name if known else _PIVOTS.get(code, code)

@@ -1,0 +1,93 @@
+"""Where a text holds personal details."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+from parakh.corpus.personal.numbers import personal_numbers
+from parakh.corpus.text import ascii_digits
+
+PSEUDONYM = re.compile("user_[0-9a-f]{10}")
+
+
+class Detail(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    """`ACCOUNT` for a handle, which gets a pseudonym. Any other kind is the mark that replaces it."""
+
+
+_LOCAL = r"(?<![A-Za-z0-9._+-])[A-Za-z0-9][A-Za-z0-9._+-]{0,63}+"
+_LABEL = "[A-Za-z0-9-]{1,63}+"
+_NATIVE = r"[[\p{L}\p{M}\p{N}]--[A-Za-z]]"
+_AT = r"(?: ?[\[({<] ?(?:at|@) ?[\])}>] ?|[@＠]|%40)"
+_DOT = r"(?: ?[\[({<] ?(?:dot|\.) ?[\])}>] ?| dot |\.)"
+_PROVIDERS = "gmail|yahoo|hotmail|outlook|rediffmail|protonmail|icloud"
+_PAYMENT_APPS = "ybl|ibl|axl|apl|upi|paytm|oksbi|okaxis|okicici|okhdfcbank"
+_AROUND_AT = regex.compile(
+    rf"""(?P<ACCOUNT>(?<=(?<![A-Za-z0-9_./])@)[A-Za-z0-9_]{{1,30}}@{_LABEL}(?:\.{_LABEL})+)
+    | (?P<EMAIL>(?i:{_LOCAL}(?:{_AT}{_LABEL}(?:{_DOT}{_LABEL})*{_DOT}[a-z]{{2,}}
+            | (?:[ ]?@[ ]?|[ ]at[ ])(?:{_PROVIDERS})(?:(?:{_DOT}|[ ]\.[ ]?|\.[ ](?=com))[a-z]{{2,3}})+))
+        | (?:{_LOCAL}|(?<!{_NATIVE}){_NATIVE}{{1,64}}+)@{_NATIVE}{{1,63}}+(?:\.{_NATIVE}{{2,63}}+)+)
+    | (?P<UPI>(?!.@){_LOCAL}(?:@(?:[a-z]{{2,20}}|[A-Z]{{2,20}})|%40(?i:{_PAYMENT_APPS}))(?![A-Za-z0-9_])
+        | (?=[A-Za-z._-]{{0,30}}[0-9]){_LOCAL} ?@ ?(?i:{_PAYMENT_APPS})(?![A-Za-z0-9_]))
+    | (?P<ACCOUNT>(?<=[@＠])(?![0-9]+(?:[ap]m|[AP]M|k|rs)?(?![A-Za-z0-9_]))[A-Za-z0-9_]{{2,30}}(?:\.[a-z0-9_]+)*)
+    | (?P<ACCOUNT>(?<=(?<![\p{{L}}\p{{M}}])@)\p{{L}}[\p{{L}}\p{{M}}\p{{N}}_]{{1,29}})
+    | (?P<ACCOUNT>(?<=@[ ])[A-Za-z][A-Za-z0-9]{{0,29}}+_[A-Za-z0-9_]{{1,29}})
+    """.replace(" ?", "[ ]?").replace(" dot ", "[ ]dot[ ]"),
+    regex.VERBOSE | regex.VERSION1,
+)
+_MAY_HAVE_AT = re.compile(rf"[@＠]|%40|[\[({{<] ?(?:at|AT)\b| (?:at|AT) (?i:{_PROVIDERS})")
+_PAN = re.compile(
+    r"(?<![A-Za-z0-9/=_])(?:[A-Za-z]{3}[ABCFGHJLPTabcfghjlpt][A-Za-z][0-9]{4}[A-Za-z]|[A-Z]{5}[0-9]{4}[A-Z]"
+    r"|[0-9]{2}[A-Z]{5}[0-9]{4}[A-Z][0-9A-Z]Z[0-9A-Z]"  # inside a GST number
+    r"|[A-Z]{5}[ -](?!19|20)[0-9]{4}[ -]?[A-Z])(?![A-Za-z0-9])"
+)
+_PAN_ENDING = re.compile("[0-9]{4}(?:[A-Za-z]|[ -][A-Z](?![A-Za-z]))")
+_FOUR_DIGITS = re.compile(r"\d(?:\W{0,3}\d){3}")
+_LINK = re.compile(r"(?:https?://|www\.|\b[a-z]{1,20}\.(?:com|me|co|in|org|app)/)[!-~]*")
+_PHONE_IN_LINK = re.compile(r"(?:wa\.me/|t\.me/|(?:phone|mobile|mob|tel|contact|whatsapp)=)((?:\+|%2B)?[0-9]{10,13})\b")
+_PROFILE = re.compile(
+    r"(?<!pic\.)\b(?:(?:twitter|x|facebook|fb|instagram)\.com|t\.me(?:/s)?|(?:com|app|in)/profile|linkedin\.com/in)/"
+    r"(?:profile\.php\?id=)?+"
+    r"(?!(?:i|p|s|reel|watch|share|hashtag|search|intent|groups|story\.php|photo|permalink\.php)\b)([\w.:-]*\w)"
+)
+
+
+def details(text: str) -> list[Detail]:
+    """In order, and not overlapping."""
+    has_figures, has_at = _FOUR_DIGITS.search(text), _MAY_HAVE_AT.search(text)
+    found: list[Detail] = []
+    if has_figures or has_at:
+        text = ascii_digits(text)  # of the same length
+    if has_at:
+        found += (Detail(*one.span(), str(one.lastgroup)) for one in _AROUND_AT.finditer(text))
+    if "/" in text:
+        found += (Detail(*one.span(1), "PHONE") for one in _PHONE_IN_LINK.finditer(text))
+        found += (Detail(*one.span(1), "ACCOUNT") for one in _PROFILE.finditer(text))
+    if has_figures:
+        found += _numbers(text)
+    kept: list[Detail] = []
+    for detail in sorted(found, key=lambda detail: (detail.start, -detail.end)):
+        if kept and detail.start < kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=max(detail.end, kept[-1].end))
+        else:
+            kept.append(detail)
+    return kept
+
+
+def _numbers(text: str) -> Iterator[Detail]:
+    """The long numbers of links are the ids of pages and posts."""
+    for pattern in (_LINK, PSEUDONYM) if "/" in text or "user_" in text else ():
+        text = pattern.sub(lambda found: "_" * len(found[0]), text)
+    if _PAN_ENDING.search(text):
+        yield from (Detail(*one.span(), "PAN") for one in _PAN.finditer(text))
+    yield from map(Detail._make, personal_numbers(text))
+
+
+def without_details(text: str) -> str:
+    """The text with a space in place of each detail."""
+    edges = [0, *(edge for detail in details(text) for edge in detail[:2]), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,71 @@
+"""An item as users see it. `export` and a release share these names."""
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+from typing import Any
+
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Item, Picture, Variant
+
+Row = dict[str, Any]
+
+FIELDS = (
+    *("id", "external_id", "source", "url", "canonical_url", "licence"),
+    *("kind", "title", "text", "statement", "author", "published_at"),
+    *("language", "script", "code_mixed", "topic", "places", "normalised_text", "images", "social"),
+    *("text_en", "back_translation", "translation_status", "translation", "translation_review"),
+    *("rating", "claimant", "appearances", "reviewed_in", "appearance_of"),
+    *("verdict", "label", "label_basis", "evidence", "rationales", "aligned"),
+    *("status", "reason", "duplicate_of", "group", "split"),
+)
+_VALUES = attrgetter(*FIELDS)
+_OF_AN_ORIGINAL: Row = {"variant_of": None, "augmentation": None, "seed": None, "synthetic": False}
+
+FROM_TEXT: Row = {
+    **dict.fromkeys(("normalised_text", "text_en", "back_translation", "translation_status")),
+    "rationales": [],
+}
+"""What no longer holds when a row is given another text."""
+
+
+def rows(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
+    for item in items:
+        row = dict(zip(FIELDS, _VALUES(item), strict=True), **_OF_AN_ORIGINAL)
+        if not item.licence and item.source in corpus.sources:
+            row["licence"] = corpus.sources[item.source].licence
+        row["images"] = [{**image, "findings": item.picture_findings.get(image["sha256"])} for image in item.images]
+        if not item.translation_status:
+            row |= {"text_en": item.given_text_en, "back_translation": item.given_back_translation}
+        row["translation_status"] = item.translation_status or ("not_needed" if item.language == "en" else "pending")
+        yield row
+
+
+def variant_row(parent: Row, variant: Variant) -> Row:
+    """A misaligned pair's picture is another item's, so it is for the caller to add."""
+    own = ("id", "augmentation", "seed", "title", "text", "statement", "images")
+    row = parent | {name: value for name, value in variant.items() if name in own} | {"variant_of": parent["id"]}
+    if "text" in variant:
+        row |= FROM_TEXT
+    if "donor" in variant:
+        row |= {"images": [], "aligned": False}
+    if variant.get("synthetic"):
+        row |= {"synthetic": True, "label": "fake", "label_basis": "synthetic", "verdict": None, "evidence": []}
+        # Nobody published this, and nobody may be taken to have.
+        row |= dict.fromkeys(("url", "canonical_url", "external_id", "author"))
+    return row
+
+
+def lent_pictures(corpus: Corpus, variant: Variant) -> Iterator[tuple[Item, Picture]]:
+    """A misaligned pair's picture with the item that it belongs to, if that still has it."""
+    numbers = corpus.store.numbers([variant["donor"]] if "donor" in variant else [])
+    for donor in corpus.store.items(list(numbers.values()), ("record", "images", "enrich", "split")):
+        yield from ((donor, picture) for picture in donor.images if picture["sha256"] == variant["donor_picture"])
+
+
+def rows_with_variants(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
+    for item in items:
+        yield (parent := next(rows(corpus, [item])))
+        for variant in item.current_variants:
+            row = variant_row(parent, variant)
+            row["images"] = row["images"] + [picture for _, picture in lent_pictures(corpus, variant)]
+            yield row | {"status": "dropped", "reason": "rejected"} if variant["id"] in item.rejected_variants else row

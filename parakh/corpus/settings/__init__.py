@@ -1,0 +1,47 @@
+"""What parakh.toml may hold."""
+
+from pydantic import Field
+
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.languages import Verdict, known_languages
+from parakh.corpus.settings.annotation import AnnotationSettings
+from parakh.corpus.settings.intake import CrawlSettings, ImportSettings
+from parakh.corpus.settings.models import (
+    CheckpointSettings,
+    EnrichSettings,
+    EvidenceSettings,
+    Preset,
+    TranslationSettings,
+)
+from parakh.corpus.settings.release import AugmentSettings, BalanceSettings, ReleaseSettings
+from parakh.corpus.settings.steps import CleanSettings, DedupSettings, ImageSettings, LanguageSettings, SplitSettings
+from parakh.corpus.settings.values import LanguageCode, Name
+
+
+class Settings(Strict):
+    name: Name = "dataset"
+    languages: list[LanguageCode] = Field(default_factory=lambda: list(known_languages()), min_length=1)
+    seed: int = 42
+    workers: int | None = Field(None, ge=1)
+    """Processes for the steps; by default, one for each core."""
+    skip: list[str] = []
+    """Steps that `curate` and `run` leave out, unless `--only` names them."""
+    ratings: dict[str, Verdict] = {}
+    """The curator's verdicts for ratings that Parakh does not understand."""
+    models: Preset = "default"
+    """The preset of checkpoints. PARAKH_MODELS overrides it."""
+    checkpoints: CheckpointSettings = CheckpointSettings()
+    crawl: CrawlSettings = CrawlSettings()
+    imports: ImportSettings = ImportSettings()
+    clean: CleanSettings = CleanSettings()
+    language: LanguageSettings = LanguageSettings()
+    images: ImageSettings = ImageSettings()
+    dedup: DedupSettings = DedupSettings()
+    split: SplitSettings = SplitSettings()
+    enrich: EnrichSettings = EnrichSettings()
+    translation: TranslationSettings = TranslationSettings()
+    evidence: EvidenceSettings = EvidenceSettings()
+    annotation: AnnotationSettings = AnnotationSettings()
+    augment: AugmentSettings = AugmentSettings()
+    balance: BalanceSettings = BalanceSettings()
+    release: ReleaseSettings = ReleaseSettings()

@@ -1,0 +1,188 @@
+"""Items and their layers, in SQLite."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import orjson
+
+from parakh.corpus.database import EACH, Database, each
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import LAYERS, Findings, Item, overlay
+
+RELEASED = "reason IS NULL AND label IS NOT NULL AND split IS NOT NULL AND kind != 'factcheck'"
+"""The items that a release holds, as a condition on the store's columns."""
+
+_COLUMNS = ("kind", "language", "reason", "rating", "verdict", "label", "label_basis", "given_split", "split")
+_BRIEF = frozenset((*_COLUMNS, "drop", "keep"))
+_READ_AT_ONCE = 500
+_IN_GIVEN_ORDER = "SELECT number, items.id, source FROM json_each(?) CROSS JOIN items ON number = value"
+
+
+class Stored(NamedTuple):
+    """A layer of one item, with the key of the input that it was made from."""
+
+    findings: Findings
+    key: bytes | None = None
+
+
+@dataclass
+class Intake:
+    """What became of some records."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    purged: int = 0
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.db = database
+
+    def add(self, source: str, records: Mapping[str, Findings]) -> Intake:
+        """Take in records by id. One that differs from the stored record replaces it, which stays in the history."""
+        with self.db.transaction():
+            purged = self.purged(records)
+            known = self.numbers(records)
+            before = self.layer("record", known.values())
+            changed = {n: records[id_] for id_, n in known.items() if records[id_] != before[n].findings}
+            for number in changed:
+                self.log(number, "replaced", before[number].findings)
+            self.save("record", changed)
+            new = {id_: record for id_, record in records.items() if id_ not in known and id_ not in purged}
+            self._insert(source, new)
+        return Intake(len(new), len(changed), len(known) - len(changed), len(purged))
+
+    def save(self, layer: str, findings: Mapping[int, Findings]) -> None:
+        """Set a layer of these items, by number."""
+        self.save_keyed(layer, {number: Stored(found) for number, found in findings.items()})
+
+    def save_keyed(self, layer: str, results: Mapping[int, Stored]) -> None:
+        """Set a layer. Findings that equal the stored ones are no change, and wake no later step."""
+        with self.db.transaction():
+            before = self.layer(layer, results)
+            changed, rekeyed, recount = {}, [], []
+            for number, result in results.items():
+                old = before.get(number)
+                if old is None or old.findings != result.findings:
+                    changed[number] = result
+                    if _brief(result.findings) != (_brief(old.findings) if old else None):
+                        recount.append(number)
+                elif old.key != result.key:
+                    rekeyed.append((result.key, number, layer))
+            self.db.execute_many("UPDATE findings SET key = ? WHERE item = ? AND layer = ?", rekeyed)
+            self._write(layer, changed)
+            self._refresh_columns(recount)
+
+    def touch(self, layer: str, numbers: Iterable[int]) -> None:
+        """Count these items as changed in a layer that holds no findings."""
+        self._write(layer, dict.fromkeys(numbers, Stored({})))
+
+    def layer(self, layer: str, numbers: Iterable[int]) -> dict[int, Stored]:
+        sql = f"SELECT item, value, key FROM findings WHERE item IN {EACH} AND +layer = ?"
+        return {n: Stored(orjson.loads(value), key) for n, value, key in self.db.execute(sql, each(numbers), layer)}
+
+    def items(self, numbers: Sequence[int] | None = None, layers: Collection[str] = LAYERS) -> Iterator[Item]:
+        """These items, or all, made of the given layers only."""
+        if numbers is None:
+            numbers = self.select("true")
+        sql = f"SELECT item, layer, value FROM findings WHERE item IN {EACH} AND +layer IN {EACH}"
+        for start in range(0, len(numbers), _READ_AT_ONCE):
+            wanted = each(numbers[start : start + _READ_AT_ONCE])
+            with self.db.transaction():
+                found = _by_item(self.db.execute(sql, wanted, each(layers)))
+                rows = self.db.execute(_IN_GIVEN_ORDER, wanted).fetchall()
+            for number, id_, source in rows:
+                yield Item(number, id_, source, **overlay(found[number]))
+
+    def item(self, id_: str) -> Item:
+        numbers = self.numbers([id_])
+        if not numbers:
+            gone = self.purged([id_])
+            raise ParakhError(f"Item {id_} was purged." if gone else f"There is no item with the id '{id_}'.")
+        return next(self.items([numbers[id_]]))
+
+    def numbers(self, ids: Iterable[str]) -> dict[str, int]:
+        """The number of each id that exists."""
+        return dict(self.db.execute(f"SELECT id, number FROM items WHERE id IN {EACH}", each(ids)))
+
+    def purged(self, ids: Iterable[str]) -> set[str]:
+        """Those of the ids that were purged, and so may not come back."""
+        return set(self.db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(ids)))
+
+    def select(self, condition: str, *parameters: object) -> list[int]:
+        """The numbers of the items whose columns meet an SQL condition, in order."""
+        return self.db.column(f"SELECT number FROM items WHERE {condition} ORDER BY number", *parameters)
+
+    def changed(self, layers: Collection[str], since: int) -> list[int]:
+        """The numbers of the items that changed in one of these layers after a revision, in order."""
+        if not since:
+            return self.select("true")
+        sql = f"SELECT item FROM findings WHERE layer IN {EACH} AND revision > ?"
+        return sorted(set(self.db.column(sql, each(layers), since)))
+
+    def watermark(self, step: str, fingerprint: bytes) -> int:
+        """The revision up to which a step is done; 0 if it last finished with other settings."""
+        sql = "SELECT revision FROM watermarks WHERE step = ? AND fingerprint = ?"
+        return self.db.value(sql, step, fingerprint) or 0
+
+    def set_watermark(self, step: str, fingerprint: bytes, revision: int | None = None) -> None:
+        """Record that a step is done up to a revision, by default the newest."""
+        if revision is None:
+            revision = self.db.value("SELECT max(revision) FROM findings") or 0
+        self.db.execute("REPLACE INTO watermarks VALUES (?, ?, ?)", step, fingerprint, revision)
+
+    def log(self, number: int, event: str, detail: Mapping[str, Any]) -> None:
+        """Add to an item's history."""
+        self.db.execute(
+            "INSERT INTO events (item, event, detail) VALUES (?, ?, ?)", number, event, orjson.dumps(detail)
+        )
+
+    def _insert(self, source: str, records: Mapping[str, Findings]) -> None:
+        first = (self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'items'") or 0) + 1
+        now = int(time.time())
+        # Binding None is slow, so columns that no record fills are not named.
+        filled = set().union(*records.values())
+        keys = [key for key in (*_COLUMNS, "drop") if key in filled]
+        columns = "".join(f", {'reason' if key == 'drop' else key}" for key in keys)
+        numbered = list(enumerate(records.items(), first))
+        self.db.execute_many(
+            f"INSERT INTO items (number, id, source{columns}) VALUES (?, ?, ?{', ?' * len(keys)})",
+            ((number, id_, source, *map(record.get, keys)) for number, (id_, record) in numbered),
+        )
+        self.db.execute_many(
+            "INSERT INTO findings (item, layer, at, brief, value) VALUES (?, 'record', ?, ?, ?)",
+            ((number, now, _brief(record), orjson.dumps(record)) for number, (_, record) in numbered),
+        )
+
+    def _write(self, layer: str, results: Mapping[int, Stored]) -> None:
+        self.db.execute_many(
+            "REPLACE INTO findings (item, layer, key, error, brief, value) VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (number, layer, key, findings.get("error"), _brief(findings), orjson.dumps(findings))
+                for number, (findings, key) in results.items()
+            ),
+        )
+
+    def _refresh_columns(self, numbers: Sequence[int]) -> None:
+        sql = f"SELECT item, layer, brief FROM findings WHERE item IN {EACH} AND brief IS NOT NULL"
+        briefs = _by_item(self.db.execute(sql, each(numbers)))
+        self.db.execute_many(
+            f"UPDATE items SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE number = ?",
+            ((*map(overlay(layers).get, _COLUMNS), number) for number, layers in briefs.items()),
+        )
+
+
+def _brief(findings: Findings) -> bytes | None:
+    brief = {key: value for key, value in findings.items() if key in _BRIEF}
+    return orjson.dumps(brief) if brief else None
+
+
+def _by_item(rows: Iterable[tuple[int, str, bytes]]) -> dict[int, dict[str, Findings]]:
+    layers: dict[int, dict[str, Findings]] = defaultdict(dict)
+    for number, layer, value in rows:
+        layers[number][layer] = orjson.loads(value)
+    return layers
