@@ -147,6 +147,8 @@ class Item:
     statement: str | None = None
     author: str | None = None
     published_at: str | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+    """The columns of an imported row that have no field of their own."""
 
     declared_language: str | None = None
     """What an imported row said. A page's `lang` is never read."""

@@ -11,7 +11,7 @@ Row = dict[str, Any]
 
 FIELDS = (
     *("id", "external_id", "source", "url", "canonical_url", "licence"),
-    *("kind", "title", "text", "statement", "author", "published_at"),
+    *("kind", "title", "text", "statement", "author", "published_at", "extra"),
     *("language", "script", "code_mixed", "topic", "places", "normalised_text", "images", "social"),
     *("text_en", "back_translation", "translation_status", "translation", "translation_review"),
     *("rating", "claimant", "appearances", "reviewed_in", "appearance_of"),

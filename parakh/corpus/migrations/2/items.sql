@@ -1,0 +1,1 @@
+-- What version 2 changes in the tables of items.
