@@ -136,6 +136,8 @@ class Item:
     url: str | None = None
     canonical_url: str | None = None
     licence: str | None = None
+    share: Literal["none"] | None = None
+    """What a public release may hold of it, unless its source says otherwise."""
     capture: Capture | None = None
     reviewed_in: str | None = None
     """For a claim, the id of its fact-check."""
@@ -157,11 +159,14 @@ class Item:
     code_mixed: bool | None = None
 
     picture_links: list[PictureLink] = field(default_factory=list)
+    picture_candidates: list[PictureLink] = field(default_factory=list)
+    """Pictures on a claim's fact-check that may be the one that circulated."""
     fetched: dict[str, str | None] = field(default_factory=dict)
     """The `sha256` of each picture address that the crawler is done with, or None where it gave nothing."""
     images: list[Picture] = field(default_factory=list)
     picture_findings: dict[str, PictureFindings] = field(default_factory=dict)
     """By `sha256`."""
+    picture_fit: float | None = None
     social: Social | None = None
 
     topic: str | None = None
