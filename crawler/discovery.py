@@ -99,12 +99,14 @@ class Discovery:
             return None
         self._visited.add(url)
         try:
-            return read(await self._web.get(url, self._source.delay, self._max_megabytes))
+            listing = read(await self._web.get(url, self._source.delay, self._max_megabytes))
         except Exception as fault:
             error = fault if isinstance(fault, FetchError) else FetchError("unreadable", repr(fault))
             self._listings.fail(url, error)
             self._report.warnings.append(f"{url}: {error.detail}")
             return None
+        self._report.read = True
+        return listing
 
     def _queue(self, listing: Listing) -> int:
         new = self._pages.queue(listing.entries)

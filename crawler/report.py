@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass
 class SourceReport:
+    read: bool = False
+    """Whether any of its listings or APIs could be read, even if it held nothing new."""
     new: int = 0
     revisited: int = 0
     changed: int = 0

@@ -70,6 +70,7 @@ class Collection:
                 break
             asked.add(cursor)
             page = await timeline.page(cursor or None)
+            self._report.read = True
             self._report.warnings += (f"{timeline.name}: a record was left out: {fault}" for fault in page.faults)
             with self._corpus.db.transaction():
                 whole, reached_known = self._store(page)

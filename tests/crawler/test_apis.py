@@ -116,9 +116,7 @@ def bluesky(site):
 def test_bluesky_goes_on_from_its_cursor_after_a_rate_limit(workspace, site):
     configure(workspace, bluesky(site))
     first = answer({"feed": [{"post": skeet(site, "a")}], "cursor": "next"})
-    second = answer(
-        {"error": "RateLimitExceeded"}, 429, RateLimit_Remaining="0", RateLimit_Reset=int(time.time()) + 900
-    )
+    second = answer({"error": "RateLimitExceeded"}, 429, RateLimit_Remaining="0", RateLimit_Reset=9_000_000_000)
     site[f"{XRPC}feed.getAuthorFeed"] = lambda hit: second if "cursor" in hit.query else first
     assert "asks for a pause" in workspace.crawl()["outlet"].warnings[0]
     site.hits.clear()

@@ -1,11 +1,10 @@
-import gzip
 import json
-from datetime import UTC, datetime
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from parakh import ParakhError
+from tests.support.files import gzipped
 from tests.support.pages import article, drawing, encoded, factcheck, figure, publish, rss, sitemap
 from tests.support.site import Reply
 from tests.support.workspaces import configure, kept, not_fetched
@@ -34,9 +33,9 @@ def test_sitemaps_are_judged_by_content_and_a_bad_one_fails_alone(workspace, sit
     site["/index.xml"] = sitemap(*map(site.url, children), index=True)
     site["/empty.xml"] = ""
     site["/sitemap.xml?page=2"] = "\ufeff\n\n" + sitemap(links[0], site.url("/a/3?x=1&y=2"))
-    site["/packed"] = Reply(gzip.compress(sitemap(links[1]).encode()), type="application/octet-stream")
-    site["/bomb.gz"] = gzip.compress(b" " * 5_000_000)
-    site["/cut.gz"] = gzip.compress(sitemap(*links).encode())[:40]
+    site["/packed"] = Reply(gzipped(sitemap(links[1])), type="application/octet-stream")
+    site["/bomb.gz"] = gzipped(b" " * 5_000_000)
+    site["/cut.gz"] = gzipped(sitemap(*links))[:40]
     site["/list.txt"] = f"{links[2]}\r\n"
     configure(workspace, {"sitemaps": [site.url("/index.xml")]}, crawl="max_listing_mb = 1")
     assert len(workspace.crawl()["outlet"].warnings) == 3
@@ -45,6 +44,18 @@ def test_sitemaps_are_judged_by_content_and_a_bad_one_fails_alone(workspace, sit
         "unreadable": 2,
         "too_large": 1,
     }
+
+
+def test_a_source_counts_as_read_if_any_of_its_listings_is(workspace, site):
+    site["/empty"], site["/page"], site["/api/v1/timelines/tag/news"] = rss(), article(1), "[]"
+    configure(
+        workspace,
+        {"name": "partly", "feeds": [site.url("/gone"), site.url("/empty")]},
+        {"name": "api", "mastodon": [site.url("/tags/news")]},
+        {"name": "broken", "feeds": [site.url("/gone"), site.url("/page")], "mastodon": [site.url("/tags/gone")]},
+    )
+    for _ in range(2):
+        assert [report.read for report in workspace.crawl().values()] == [True, True, False]
 
 
 def test_an_old_unchanged_sitemap_is_read_once(workspace, site):
@@ -149,8 +160,8 @@ def test_a_feed_that_moved_on_too_far_gives_a_warning(workspace, site):
 def test_a_recent_fact_check_is_revisited_and_its_correction_keeps_the_id(workspace, site):
     first, second = "The old bridge fell into the river", "The school was sold to a circus"
     site["/new"], site["/old"] = factcheck(1, (first, "False"), (second, "False")), factcheck(2)
-    site["/feed"] = rss((site.url("/new"), datetime.now(UTC).isoformat()), (site.url("/old"), "2020-01-01"))
-    configure(workspace, {"kind": "factcheck", "feeds": [site.url("/feed")]})
+    site["/feed"] = rss((site.url("/new"), "2024-03-15"), (site.url("/old"), "1900-01-01"))
+    configure(workspace, {"kind": "factcheck", "feeds": [site.url("/feed")]}, crawl="revisit_days = 36500")
     workspace.crawl()
     assert workspace.crawl()["outlet"].changed == 0
     workspace.curate()
@@ -172,7 +183,7 @@ def test_a_recent_fact_check_is_revisited_and_its_correction_keeps_the_id(worksp
 
 def test_raw_responses_are_valid_warc(workspace, site):
     body = article("हिंदी").encode()
-    site["/a"] = Reply(gzip.compress(body), headers={"Content-Encoding": "gzip", "Set-Cookie": "secret=1"})
+    site["/a"] = Reply(gzipped(body), headers={"Content-Encoding": "gzip", "Set-Cookie": "secret=1"})
     site["/feed"] = rss(site.url("/a"))
     configure(workspace, {"feeds": [site.url("/feed")]})
     workspace.crawl()

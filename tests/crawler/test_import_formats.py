@@ -1,9 +1,7 @@
 import csv
-import gzip
 import json
 from collections import Counter, defaultdict
 from io import BytesIO
-from zipfile import ZipFile
 
 import pytest
 from warcio.statusandheaders import StatusAndHeaders
@@ -12,6 +10,7 @@ from warcio.warcwriter import WARCWriter
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.verdicts import label_of, read_verdict
 from parakh.crawler.importing import documents
+from tests.support.files import gzipped, write, zipped
 from tests.support.pages import article, drawing, encoded, factcheck, figure, prose
 from tests.support.workspaces import configure, kept
 
@@ -24,21 +23,6 @@ def items(workspace):
 def links(workspace):
     with workspace._reading() as corpus:
         return corpus.links.of(corpus.store.select("true"))
-
-
-def zipped(members):
-    with ZipFile(file := BytesIO(), "w") as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
-
-
-def write(path, value):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(
-        value if isinstance(value, bytes) else (value if isinstance(value, str) else json.dumps(value)).encode()
-    )
-    return path
 
 
 def tweet(number, account, **more):
@@ -170,9 +154,7 @@ def test_the_data_commons_feed_streams_and_takes_corrections(workspace, tmp_path
         elements = [{"@type": "DataFeedItem", **element} for element in (*elements, {"item": None})]
         return json.dumps({"@type": "DataFeed", "dataFeedElement": elements}, indent=1)
 
-    file = workspace.import_files(
-        write(tmp_path / "a.json.gz", gzip.compress(feed("True").encode())), source="s"
-    ).files[0]
+    file = workspace.import_files(write(tmp_path / "a.json.gz", gzipped(feed("True"))), source="s").files[0]
     assert (file.added, file.skipped) == (3, {"no claim": 1})
     assert workspace.import_files(write(tmp_path / "b.json", feed("False")), source="s").updated == 3
     assert {(item.kind, item.rating) for item in items(workspace)} == {("claim", "False")}
@@ -182,7 +164,7 @@ def test_the_data_commons_feed_streams_and_takes_corrections(workspace, tmp_path
 
 def test_a_warc_goes_through_extraction_and_honours_opt_outs(workspace, tmp_path, site):
     responses = [
-        ("200 OK", {"Content-Encoding": "gzip"}, gzip.compress(article(1, body=figure("/p.jpg")).encode())),
+        ("200 OK", {"Content-Encoding": "gzip"}, gzipped(article(1, body=figure("/p.jpg")))),
         ("200 OK", {}, factcheck(2, ("The moon is cheese", "False")).encode()),
         ("200 OK", {"X-Robots-Tag": "noai"}, article(3).encode()),
         ("404 Not Found", {}, b"gone"),

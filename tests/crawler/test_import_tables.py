@@ -1,5 +1,4 @@
 import csv
-import gzip
 import io
 import json
 import subprocess
@@ -8,12 +7,12 @@ from datetime import datetime
 
 import pyarrow as pa
 import pytest
-from openpyxl import Workbook
 from pyarrow import parquet
 
 from parakh.corpus.errors import ParakhError
 from parakh.crawler.importing.formats import format_names
 from parakh.crawler.importing.tables import read_table
+from tests.support.files import gzipped, write, xlsx
 from tests.support.pages import drawing, encoded, prose
 from tests.support.workspaces import configure, parakh
 
@@ -37,13 +36,8 @@ def delimited(rows=(HEADER, *ROWS), **dialect):
 
 
 def workbook():
-    book = Workbook()
-    book.active.append(["These are notes"])
-    sheet = book.create_sheet()
-    for row in (["Claims"], [], HEADER, *([*r[:4], datetime.fromisoformat(r[4]), r[5]] for r in ROWS)):
-        sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+    dated = ([*row[:4], datetime.fromisoformat(row[4]), row[5]] for row in ROWS)
+    return xlsx([["These are notes"]], [["Claims"], [], HEADER, *dated])
 
 
 def columnar(table):
@@ -61,7 +55,7 @@ SAVED = {
     "fullwidth.csv": delimited().replace("real", "ｒｅａｌ"),
     "commas.jsonl": "".join(f"{json.dumps(record)},\n" for record in RECORDS),
     "crlf.csv": delimited().replace("\n", "\r\n"),
-    "packed.csv.gz": gzip.compress(delimited().encode()),
+    "packed.csv.gz": gzipped(delimited()),
     "untidy.csv": delimited([["News, March"], [], HEADER, ROWS[0], [], [""] * 6, HEADER, *ROWS[1:]]),
     "respelt.csv": delimited([["ID", " Tweet Text", "Class", "LANG", "Published At", "like_count"], *RESPELT]),
     "spaces.csv": delimited().replace("ने ", "ने\xa0"),
@@ -70,23 +64,17 @@ SAVED = {
     "named.json": json.dumps({"news": RECORDS}),
     "columns.json": json.dumps({name: {str(n): row[name] for n, row in enumerate(RECORDS)} for name in HEADER}),
     "lines.json": "\n".join(map(json.dumps, RECORDS)),
-    "lines.jsonl.gz": gzip.compress("\n\n".join(map(json.dumps, RECORDS)).encode()),
+    "lines.jsonl.gz": gzipped("\n\n".join(map(json.dumps, RECORDS))),
     "book.xlsx": workbook(),
-    "book.xlsx.gz": gzip.compress(workbook()),
+    "book.xlsx.gz": gzipped(workbook()),
     "table.parquet": columnar(pa.Table.from_pylist(RECORDS)),
-    "table.parquet.gz": gzip.compress(columnar(pa.Table.from_pylist(RECORDS))),
+    "table.parquet.gz": gzipped(columnar(pa.Table.from_pylist(RECORDS))),
 }
 
 
 @pytest.fixture
 def save(tmp_path):
-    def write(name, content):
-        path = tmp_path / "files" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
+    return lambda name, content: write(tmp_path / "files" / name, content)
 
 
 def column(workspace, name):
@@ -306,14 +294,14 @@ def test_numbers_as_labels_are_asked_about_before_anything_is_stored(workspace, 
         ("a.csv", workbook(), {}, "name it .xlsx"),
         ("a.csv", "मार्च,आशा\n\nक्रम,खबर,लेबल\n1,क,असली\n", {}, "Name one of 'क्रम', 'खबर', 'लेबल'"),
         ("a.csv", "claim,verdict\na,0\nb,1\n", {}, "--labels 0=fake,1=real .* add --label verdict"),
-        ("a.csv.gz", gzip.compress(b"text\na\n")[:-6], {}, "cut short"),
-        ("a.csv.gz", gzip.compress(b"x" * 11_000_000), {}, "line 1: longer than the limit"),
+        ("a.csv.gz", gzipped(b"text\na\n")[:-6], {}, "cut short"),
+        ("a.csv.gz", gzipped(b"x" * 11_000_000), {}, "line 1: longer than the limit"),
         ("a.json", '[{"text": "a"},', {}, "not valid JSON"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
         ("a.xlsx", "text\na\n", {}, "damaged"),
         ("a.parquet", "text\na\n", {}, "not a sound .parquet"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_what_cannot_be_read_names_its_cause(workspace, save, name, content, options, message):
     with pytest.raises(ParakhError, match=message):
@@ -322,7 +310,7 @@ def test_what_cannot_be_read_names_its_cause(workspace, save, name, content, opt
 
 def test_the_unpacked_size_is_limited(workspace, save):
     configure(workspace, settings="imports.max_unpacked_gb = 0.000001")
-    for name, content in (("a.csv.gz", gzip.compress(b"text\n" + b"a row\n" * 1000)), ("a.xlsx", workbook())):
+    for name, content in (("a.csv.gz", gzipped(b"text\n" + b"a row\n" * 1000)), ("a.xlsx", workbook())):
         with pytest.raises(ParakhError, match="max_unpacked_gb"):
             workspace.import_files(save(name, content), source="s")
 
@@ -429,7 +417,7 @@ def test_a_dataset_saved_to_disk_is_read(workspace, tmp_path):
 def test_a_killed_import_loses_nothing_and_doubles_nothing(workspace, save):
     path = save("a.csv", "text,story_id\n" + "".join(f"row {n % 7},{n % 3}\n" for n in range(50)))
     script = """
-import os, sys, parakh, crawler.importing.run as run
+import os, sys, parakh, parakh.crawler.importing.run as run
 run._BATCH_ROWS = 20
 parakh.Workspace(sys.argv[1], progress=lambda *_: os.kill(os.getpid(), 9)).import_files(sys.argv[2], source="s")
 """

@@ -1,5 +1,4 @@
 import asyncio
-import gzip
 import json
 import socket
 import time
@@ -10,6 +9,7 @@ import psutil
 import pytest
 
 from parakh.crawler.web.guard import GuardedLoop, is_public
+from tests.support.files import gzipped
 from tests.support.pages import article, drawing, encoded, figure, publish, rss
 from tests.support.site import Reply
 from tests.support.workspaces import configure, kept, not_fetched
@@ -185,8 +185,8 @@ def test_loopback_in_any_spelling_is_private(address):
 
 def test_size_is_capped_before_and_after_decompression(crawl, site):
     site["/big"] = article(1) + " " * 200_000
-    site["/bomb"] = Reply(gzip.compress(b" " * 20_000_000), headers={"Content-Encoding": "gzip"})
-    site["/packed"] = Reply(gzip.compress(article(2).encode()), headers={"Content-Encoding": "gzip"})
+    site["/bomb"] = Reply(gzipped(b" " * 20_000_000), headers={"Content-Encoding": "gzip"})
+    site["/packed"] = Reply(gzipped(article(2)), headers={"Content-Encoding": "gzip"})
     report = crawl(*map(site.url, ("/big", "/bomb", "/packed")), settings="max_page_mb = 0.1")
     assert (report.new, report.not_fetched) == (1, {"too_large": 2})
 

@@ -1,6 +1,5 @@
 """Input past each limit, given to a command that has little memory and little processor time."""
 
-import gzip
 import json
 import resource
 import struct
@@ -10,6 +9,7 @@ import zlib
 
 import pytest
 
+from tests.support.files import gzipped
 from tests.support.pages import article, figure, prose, rss
 from tests.support.site import Reply
 from tests.support.workspaces import command, configure, kept
@@ -28,7 +28,7 @@ def capped(workspace, *arguments):
 
 
 def bomb(megabytes, opening=b""):
-    return gzip.compress(opening) + gzip.compress(b" " * 10 * MEGABYTE) * (megabytes // 10)
+    return gzipped(opening) + gzipped(b" " * 10 * MEGABYTE) * (megabytes // 10)
 
 
 def png_that_claims(side):
