@@ -1,6 +1,6 @@
 """How well annotators agree: overall, by language, by week and by pair."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -58,6 +58,8 @@ class Annotator:
 @dataclass
 class Agreement(Scores):
     target: float
+    labels: dict[str, int]
+    """The votes for each."""
     by_language: dict[str, Scores]
     by_week: dict[str, Scores]
     """By the Monday of the week of each item's last vote."""
@@ -77,12 +79,13 @@ def agreement(table: VoteTable, target: float, with_dawid_skene: bool = False) -
     weeks = {vote.item: _monday(vote.made_at) for vote in votes if vote.made_at}
     overall = _scores(votes)
     by_language = {key: _scores(some) for key, some in _grouped(votes, lambda vote: vote.language).items()}
-    warnings = list(_below_target({"": overall} | (by_language if len(by_language) > 1 else {}), target))
+    warnings = [*table.warnings, *_below_target({"": overall} | (by_language if len(by_language) > 1 else {}), target)]
     if repeats := len(table.votes) - len(votes):
         warnings.append(f"{repeats:,} votes were left out, since their annotator voted again on the same item.")
     return Agreement(
         **vars(overall),
         target=target,
+        labels=dict(Counter(vote.label for vote in votes).most_common()),
         by_language=by_language,
         by_week={key: _scores(some) for key, some in _grouped(votes, lambda vote: weeks.get(vote.item)).items()},
         annotators={key: _annotator(some) for key, some in _grouped(votes, lambda vote: vote.annotator).items()},

@@ -28,8 +28,8 @@ def fleiss_kappa(counts: Counts) -> Coefficient:
 
     def formula(kinds: Counts, weights: Counts) -> Figures:
         totals = weights @ kinds
-        chance = ((totals / totals.sum(1, keepdims=True)) ** 2).sum(1)
-        return _beyond_chance(weights @ agreeing_share(kinds) / weights.sum(1), chance)
+        expected = ((totals / totals.sum(1, keepdims=True)) ** 2).sum(1)
+        return _beyond_chance(weights @ agreeing_share(kinds) / weights.sum(1), expected)
 
     return _estimate(formula, counts)
 
@@ -38,8 +38,8 @@ def krippendorff_alpha(counts: Counts) -> Coefficient:
     def formula(kinds: Counts, weights: Counts) -> Figures:
         totals = weights @ kinds
         votes = totals.sum(1)
-        chance = (totals * (totals - 1)).sum(1) / (votes * (votes - 1))
-        return _beyond_chance(weights @ (kinds.sum(1) * agreeing_share(kinds)) / votes, chance)
+        expected = (totals * (totals - 1)).sum(1) / (votes * (votes - 1))
+        return _beyond_chance(weights @ (kinds.sum(1) * agreeing_share(kinds)) / votes, expected)
 
     return _estimate(formula, counts)
 
@@ -61,8 +61,8 @@ def agreeing_share(counts: Counts) -> Figures:
     return np.asarray((counts * (counts - 1)).sum(1) / (votes * (votes - 1)))
 
 
-def _beyond_chance(observed: Figures, chance: Figures) -> Figures:
-    return (observed - chance) / np.where(chance > 1 - 1e-12, np.nan, 1 - chance)
+def _beyond_chance(observed: Figures, expected: Figures) -> Figures:
+    return (observed - expected) / np.where(expected > 1 - 1e-12, np.nan, 1 - expected)
 
 
 def _estimate(formula: Callable[[Counts, Counts], Figures], items: Counts) -> Coefficient:

@@ -101,12 +101,12 @@ class Annotating(Access):
 
 def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: bool = False) -> "Agreement":
     """Agreement in any table of votes. It needs no workspace."""
-    from parakh.annotation.statistics import agreement, table
+    from parakh.annotation.statistics import agreement, vote_files
     from parakh.crawler.importing.tables import read_table
 
     path = Path(votes).expanduser()
-    rows = read_table(path, [name for names in table.COLUMNS.values() for name in names])
-    return agreement.agreement(table.VoteTable.of_rows(rows, str(path)), target, dawid_skene)
+    rows = read_table(path, [name for names in vote_files.COLUMNS.values() for name in names])
+    return agreement.agreement(vote_files.read_votes(rows, str(path)), target, dawid_skene)
 
 
 @contextmanager

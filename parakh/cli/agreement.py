@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from parakh.cli.output import say, table
+from parakh.cli.output import counted, say, table
 
 if TYPE_CHECKING:
     from parakh.annotation.statistics.agreement import Agreement, Interval
@@ -25,6 +25,8 @@ def render_agreement(found: "Agreement") -> None:
             for name, scores in {"all": found, **languages, **weeks}.items()
         ),
     )
+    if found.labels:
+        say(f"Votes: {counted(found.labels)}.")
     if found.pairs:
         say()
         table(

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import parakh
@@ -26,7 +26,7 @@ def same(ours, theirs):
     return ours is None if math.isnan(theirs) else ours == pytest.approx(theirs, abs=1e-9)
 
 
-@settings(deadline=None, derandomize=True)
+@settings(deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
 @given(
     st.integers(2, 5).flatmap(
         lambda raters: st.lists(st.tuples(*[st.integers(0, 2)] * raters), min_size=1, max_size=25)
@@ -66,11 +66,10 @@ def test_the_figures_of_real_crowds(eval_data, name, alpha, accuracy):
 
 
 def test_the_interval_holds_the_true_kappa_about_95_times_in_100():
-    chance = random.Random(1)
+    draw = random.Random(1)
     # Each annotator is right nine times in ten, so two agree 82% of the time and κ is 0.64.
     studies = (
-        [[truth ^ (chance.random() < 0.1) for _ in range(3)] for truth in chance.choices((0, 1), k=150)]
-        for _ in range(100)
+        [[truth ^ (draw.random() < 0.1) for _ in range(3)] for truth in draw.choices((0, 1), k=150)] for _ in range(100)
     )
     intervals = [agreement(table(rows), 0.8).fleiss_interval for rows in studies]
     assert 89 <= sum(low <= 0.64 <= high for low, high in intervals) <= 99
@@ -109,6 +108,50 @@ def test_a_table_as_people_save_it_is_read_by_language_and_week(tmp_path):
     assert {key: scores.fleiss_kappa for key, scores in found.by_language.items()} == {"hi": 1, "te": -1}
     assert {key: scores.cohen_kappa for key, scores in found.by_week.items()} == {"2026-03-02": 1, "2026-03-09": -1}
     assert [warning[:18] for warning in found.warnings] == ["Fleiss' κ is 0.000", "Fleiss' κ in te is"]
+
+
+def wide_file(tmp_path, *last_rows, header="item,asha,ravi"):
+    rows = [*["fake,fake"] * 6, *["cannot tell,cannot tell"] * 3, "fake,cannot tell", "फर्जी,फर्जी", "-1,-1", "1,1"]
+    lines = [header, *(f"{number},{row}" for number, row in enumerate([*rows, *last_rows]))]
+    (tmp_path / "votes.csv").write_text("\n".join(lines), encoding="utf-8")
+    return tmp_path / "votes.csv"
+
+
+@pytest.mark.parametrize(
+    ("label", "typed"),
+    [
+        *(("fake", typed) for typed in ("Fake.", "ｆａｋｅ", "“FAKE”", "**fake**", "(fake)!", "fa\u200bke", "𝐟𝐚𝐤𝐞")),
+        *(("cannot tell", typed) for typed in ("Cannot_Tell", "cannot-tell.", "can not\xa0tell")),
+        ("फर्जी", "फर्जी।"),
+        *(("1", typed) for typed in ("1.", "1.00", "+1", "१", "１")),
+        ("-1", "−1.0"),
+    ],
+)
+def test_a_label_is_the_same_however_it_is_typed(tmp_path, label, typed):
+    clean = parakh.agreement(wide_file(tmp_path, f"{label},{label}"))
+    assert parakh.agreement(wide_file(tmp_path, f"{label},{typed}")) == clean
+    assert set(clean.labels) == {"fake", "cannot tell", "फर्जी", "-1", "1"}
+
+
+def test_annotators_items_and_languages_are_the_same_however_they_are_typed(tmp_path):
+    (tmp_path / "votes.csv").write_text(
+        "item,annotator,label,language\n1,asha,+,hi\n1.,ravi,+,hi.\n2,ａｓｈａ,-,ｈｉ\n２,Ravi.,-,HI\n",
+        encoding="utf-8",
+    )
+    found = parakh.agreement(tmp_path / "votes.csv")
+    assert (found.items, list(found.annotators), list(found.by_language)) == (2, ["asha", "ravi"], ["hi"])
+    assert (found.labels, found.fleiss_kappa) == ({"+": 2, "-": 2}, 1)
+
+
+def test_what_is_left_out_or_doubtful_in_a_file_is_named(tmp_path):
+    clean = parakh.agreement(wide_file(tmp_path))
+    rows = ("fake,NA,,", "#N/A,fake,ask Ravi,", "-,fake,,soon")
+    found = parakh.agreement(wide_file(tmp_path, *rows, header="item,asha,ravi,remarks,date"))
+    assert found.fleiss_kappa == clean.fleiss_kappa
+    assert [warning.split("'")[1] for warning in found.warnings] == ["na", "#n/a", "-", "remarks", "soon"]
+    assert parakh.agreement(wide_file(tmp_path, "fake,fkae")).warnings[0] == (
+        "'fkae' (1) counts as a label of its own. If it means 'fake', correct the file."
+    )
 
 
 @pytest.mark.parametrize(
