@@ -13,15 +13,15 @@ import numpy as np
 
 from benchmarks.releases import benchmark_folder, release
 from parakh.curation.variants.attacks import ATTACKS, attack
-from parakh.modeling.calibration import Calibration
-from parakh.modeling.dataset import Dataset, Row, in_split, read_dataset
-from parakh.modeling.detector import Run, Scorer
+from parakh.modeling.base.calibration import Calibration
+from parakh.modeling.base.metrics import estimate
+from parakh.modeling.base.model import Reporter
 from parakh.modeling.evaluation.evaluate import evaluate
-from parakh.modeling.evaluation.metrics import estimate
-from parakh.modeling.examples import FAKE
-from parakh.modeling.model import Watcher
-from parakh.modeling.registry import recipe
-from parakh.modeling.training.train import train
+from parakh.modeling.inputs.dataset import Dataset, Instance, in_split, read_dataset
+from parakh.modeling.inputs.examples import FAKE
+from parakh.modeling.runs.registry import recipe
+from parakh.modeling.runs.run import Run, Scorer
+from parakh.modeling.runs.train import train
 
 SEEN_ATTACKS = ("vowel_signs", "romanisation")
 SHOWN = ("fake_f1", "macro_f1", "weighted_f1", "calibration_error")
@@ -34,20 +34,20 @@ class Case(NamedTuple):
     attacked: bool = False
 
 
-_BRIEF_WITHOUT_LINKS = {"links": "remove", "epochs": 1, "adversarial_weight": 0}
+_ONE_EPOCH_WITHOUT_LINKS = {"links": "remove", "epochs": 1, "adversarial_weight": 0}
 CASES = {
     "hindi": Case("constraint-hindi", "hemt", attacked=True),
     "hindi-xlmr": Case("constraint-hindi", "xlmr", {"epochs": 1}, attacked=True),
-    "hindi-no-links": Case("constraint-hindi", "hemt", _BRIEF_WITHOUT_LINKS),
+    "hindi-no-links": Case("constraint-hindi", "hemt", _ONE_EPOCH_WITHOUT_LINKS),
     "english": Case("constraint-english", "hemt"),
-    "english-no-links": Case("constraint-english", "hemt", _BRIEF_WITHOUT_LINKS),
+    "english-no-links": Case("constraint-english", "hemt", _ONE_EPOCH_WITHOUT_LINKS),
 }
 
 
 def with_attacks(dataset: Dataset) -> Dataset:
     """One seen attack on each training row, and every attack on every second test row."""
 
-    def variant(row: Row, name: str, seed: int) -> Row:
+    def variant(row: Instance, name: str, seed: int) -> Instance:
         example = replace(row.example, text=attack(name, row.example.text, seed))
         return replace(row, id=f"{row.id}-{name}", example=example, variant_of=row.id, augmentation=name)
 
@@ -63,9 +63,9 @@ def trained(name: str) -> tuple[Run, Dataset]:
     case = CASES[name]
     dataset = read_dataset(release(case.dataset))
     dataset = with_attacks(dataset) if case.attacked else dataset
-    watcher = Watcher(notify=lambda line: print(line, file=sys.stderr, flush=True))
+    reporter = Reporter(notify=lambda line: print(line, file=sys.stderr, flush=True))
     return train(
-        recipe(case.model, "cpu", case.settings), dataset, benchmark_folder() / "runs" / name, watcher
+        recipe(case.model, "cpu", case.settings), dataset, benchmark_folder() / "runs" / name, reporter
     ), dataset
 
 

@@ -15,18 +15,18 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.detection import trained
-from parakh.modeling.dataset import Row, in_split
-from parakh.modeling.detector import Run
-from parakh.modeling.evaluation.metrics import difference, estimate
-from parakh.modeling.examples import Sample
-from parakh.modeling.model import Job
-from parakh.modeling.registry import model_class, recipe
+from parakh.modeling.base.metrics import difference, estimate
+from parakh.modeling.base.model import TrainingData
+from parakh.modeling.inputs.dataset import Instance, in_split
+from parakh.modeling.inputs.examples import Sample
+from parakh.modeling.runs.registry import model_class, recipe
+from parakh.modeling.runs.run import Run
 
 # The plain side's epoch is timed on this many rows at most, since a whole one takes over an hour.
 PLAIN_ROWS = 64
 
 
-def prediction(run: Run, rows: list[Row]) -> None:
+def prediction(run: Run, rows: list[Instance]) -> None:
     """The same weights on both sides."""
     settings = recipe("hemt", "cpu", {"precision": "fp32", "by_length": False}).settings
     plain = model_class("hemt").build(settings, run.model.profile)
@@ -42,12 +42,12 @@ def prediction(run: Run, rows: list[Row]) -> None:
     print("  difference", difference(outcomes[:1], outcomes[1:], "macro_f1")[0], flush=True)
 
 
-def epochs(run: Run, rows: list[Row]) -> None:
+def epochs(run: Run, rows: list[Instance]) -> None:
     samples = [Sample(run.view.shown(row.example), row.label or 0, row.group) for row in rows]
     for preset, count, some in (("cpu", 2, samples), ("plain", 1, samples[:PLAIN_ROWS])):
         with TemporaryDirectory() as os.environ["PARAKH_CACHE"]:
             model = model_class("hemt").build(recipe("hemt", preset, {"epochs": count}).settings, run.model.profile)
-            rates = [f"{len(some) / epoch.cpu_seconds:.2f}" for epoch in model.fit(Job(some, samples[:8]))]
+            rates = [f"{len(some) / epoch.cpu_seconds:.2f}" for epoch in model.fit(TrainingData(some, samples[:8]))]
         print(f"Training with the preset {preset}, rows a second in each epoch:", *rates, flush=True)
 
 

@@ -14,22 +14,22 @@ from typing import Any, NamedTuple
 
 from benchmarks import detection
 from benchmarks.releases import benchmark_folder, release
-from parakh.modeling import runs
-from parakh.modeling.calibration import calibrate
-from parakh.modeling.dataset import Dataset, in_split, read_dataset
-from parakh.modeling.detector import Run, Scorer
+from parakh.modeling.base.calibration import calibrate
+from parakh.modeling.base.metrics import difference, estimate
+from parakh.modeling.base.model import Reporter
+from parakh.modeling.ensembles.ensemble import MEMBERS
+from parakh.modeling.evaluation.components import member_scores, similarity_tests
 from parakh.modeling.evaluation.evaluate import rows_to_score
-from parakh.modeling.evaluation.experiments import Laboratory
-from parakh.modeling.evaluation.insides import member_scores, similarity_tests
-from parakh.modeling.evaluation.metrics import difference, estimate
-from parakh.modeling.folds import fold_of_groups
-from parakh.modeling.model import Watcher
-from parakh.modeling.models.ensemble import MEMBERS
-from parakh.modeling.registry import recipe
-from parakh.modeling.training.train import job_of, train
+from parakh.modeling.evaluation.experiments import ExperimentRunner
+from parakh.modeling.inputs.dataset import Dataset, in_split, read_dataset
+from parakh.modeling.inputs.folds import fold_of_groups
+from parakh.modeling.runs import files
+from parakh.modeling.runs.registry import recipe
+from parakh.modeling.runs.run import Run, Scorer
+from parakh.modeling.runs.train import train, training_data
 
 MODELS = ("auto", "linear", "emfnd", "social", "f2ind", "late", "cnn-lstm", "forest", "handmade")
-WATCHER = Watcher(notify=lambda line: print(line, file=sys.stderr, flush=True))
+REPORTER = Reporter(notify=lambda line: print(line, file=sys.stderr, flush=True))
 OBJECTS = {"object_encoder": "facebook/detr-resnet-50"}
 
 
@@ -68,23 +68,23 @@ def dataset_of(name: str) -> Dataset:
 def trained(name: str, model: str, dataset: Dataset) -> Run:
     folder = benchmark_folder() / "detectors" / name
     members = folder / "auto" / MEMBERS
-    if (members / model / runs.RECORD).exists():
+    if (members / model / files.RECORD).exists():
         return Run.load(members / model)
-    wishes: dict[str, Any] = {}
+    overrides: dict[str, Any] = {}
     if model == "auto":
         _share(SETS[name], members)
-        wishes["minutes"] = SETS[name].minutes
+        overrides["minutes"] = SETS[name].minutes
     elif model.endswith("-objects"):
-        wishes = OBJECTS
-    return train(recipe(model.removesuffix("-objects"), "cpu", wishes), dataset, folder / model, WATCHER)
+        overrides = OBJECTS
+    return train(recipe(model.removesuffix("-objects"), "cpu", overrides), dataset, folder / model, REPORTER)
 
 
 def _share(case: Case, members: Path) -> None:
     """`auto` takes these for members from before a kill: it checks their data and settings, and counts their time."""
     members.mkdir(parents=True, exist_ok=True)
-    (members.parent / runs.PLAN).touch()
+    (members.parent / files.PLAN).touch()
     for member, other in case.shared.items():
-        if (run := benchmark_folder() / "runs" / other / runs.RECORD).exists() and not (members / member).exists():
+        if (run := benchmark_folder() / "runs" / other / files.RECORD).exists() and not (members / member).exists():
             (members / member).symlink_to(run.parent)
 
 
@@ -112,7 +112,7 @@ def report(name: str, models: list[str], split: str) -> None:
 
 
 def _unblended(run: Run, dataset: Dataset) -> Scorer:
-    validation = job_of(dataset, run.view).validation
+    validation = training_data(dataset, run.view).validation
     with run.model.caching():
         scores = run.model.scores([sample.example for sample in validation])
     return Scorer(run.view, [run.model], calibrate([scores], validation)[0])
@@ -126,7 +126,7 @@ def social_context() -> None:
         "with social context": recipe("social", "cpu", shared),
     }
     folder = benchmark_folder() / "detectors" / "social-context"
-    for line in Laboratory(dataset_of("mediaeval"), folder, WATCHER, folds=5).run("folds", recipes).lines:
+    for line in ExperimentRunner(dataset_of("mediaeval"), folder, REPORTER, folds=5).run("folds", recipes).lines:
         print(f"{line.name}: {line.rows} rows, macro-F1 {line.metrics['macro_f1']}, less the first {line.difference}")
 
 

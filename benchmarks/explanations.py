@@ -13,16 +13,16 @@ import numpy as np
 import torch
 
 from benchmarks.detection import trained
-from parakh.modeling.dataset import Row, in_split
-from parakh.modeling.detector import Run
-from parakh.modeling.evaluation.metrics import RESAMPLES, Estimate
+from parakh.modeling.base.metrics import RESAMPLES, Estimate
+from parakh.modeling.base.model import Scores
 from parakh.modeling.explaining.explain import Options, explain, word_game
 from parakh.modeling.explaining.quality import faithfulness
-from parakh.modeling.model import Scores
-from parakh.modeling.spans import word_spans
+from parakh.modeling.inputs.dataset import Instance, in_split
+from parakh.modeling.inputs.spans import word_spans
+from parakh.modeling.runs.run import Run
 
 
-def measured(run: Run, row: Row, method: str) -> list[float]:
+def measured(run: Run, row: Instance, method: str) -> list[float]:
     """The seconds that an explanation takes, its two shifts and its fidelity."""
     started = time.process_time()
     found = explain(run, row, Options.model_validate({"method": method}))

@@ -1,1 +1,5 @@
-"""A released dataset -> detectors: encoders, models, training, evaluation and explanations."""
+"""A released dataset -> detectors.
+
+Each package imports only those before it: inputs, base, neural, models, runs, and then ensembles, evaluation and
+explaining.
+"""

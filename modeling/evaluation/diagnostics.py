@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.metrics import confusion_matrix, precision_recall_curve, roc_curve
 
 from parakh.corpus.item import Label
-from parakh.modeling.dataset import Row
-from parakh.modeling.evaluation.metrics import Outcomes, calibration_bins
-from parakh.modeling.examples import CLASSES, FAKE, REAL
-from parakh.modeling.model import Scores
+from parakh.modeling.base.metrics import Outcomes, calibration_bins
+from parakh.modeling.base.model import Scores
+from parakh.modeling.inputs.dataset import Instance
+from parakh.modeling.inputs.examples import CLASSES, FAKE, REAL
 
 Curve = list[tuple[float, float]]
 
@@ -39,7 +39,7 @@ class Diagnostics:
     worst_errors: list[Mistake]
 
 
-def diagnose(rows: Sequence[Row], outcomes: Outcomes) -> Diagnostics:
+def diagnose(rows: Sequence[Instance], outcomes: Outcomes) -> Diagnostics:
     fake, probabilities = outcomes.fake, outcomes.probabilities
     roc, precision_recall = [], []
     if fake.any() and not fake.all():
@@ -60,7 +60,7 @@ def diagnose(rows: Sequence[Row], outcomes: Outcomes) -> Diagnostics:
     )
 
 
-def _mistake(row: Row, probability: float) -> Mistake:
+def _mistake(row: Instance, probability: float) -> Mistake:
     label = CLASSES[FAKE if row.label == FAKE else REAL]
     return Mistake(row.id, label, probability, row.example.language, row.example.text[:_CHARACTERS_SHOWN])
 

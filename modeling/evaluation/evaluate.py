@@ -8,14 +8,14 @@ import numpy as np
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
-from parakh.modeling.dataset import SPLITS, Dataset, Row, Shortcut, in_split
-from parakh.modeling.detector import Run
+from parakh.modeling.base.metrics import Estimate, Outcomes, difference, estimate
+from parakh.modeling.base.model import Epoch
+from parakh.modeling.evaluation.components import Similarity, member_scores, similarity_tests
 from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
-from parakh.modeling.evaluation.insides import Similarity, member_scores, similarity_tests
-from parakh.modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate
-from parakh.modeling.model import Epoch
-from parakh.modeling.runs import text_key
-from parakh.modeling.view import Coverage, View
+from parakh.modeling.inputs.dataset import SPLITS, Dataset, Instance, Shortcut, in_split
+from parakh.modeling.inputs.view import Coverage, View
+from parakh.modeling.runs.files import text_key
+from parakh.modeling.runs.run import Run
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Evaluation:
     notes: list[str]
 
 
-def rows_to_score(dataset: Dataset, split: str, view: View) -> tuple[list[Row], Coverage]:
+def rows_to_score(dataset: Dataset, split: str, view: View) -> tuple[list[Instance], Coverage]:
     present = [name for name in SPLITS if in_split(dataset.rows, name)]
     if split not in (*present, "all"):
         raise ParakhError(f"{dataset.name} has no {split} split. Give --split {', '.join(present)} or all.")
@@ -89,7 +89,7 @@ def evaluate(run: Run, dataset: Dataset, split: str = "test", progress: Progress
     ours, baseline = run.scorer.outcomes(rows, progress), run.baseline.outcomes(rows)
     metrics, members = estimate(ours), member_scores(run, rows, ours)
     known = set(run.seen.sources)
-    slicers: dict[str, Callable[[Row], str | None]] = {
+    slicers: dict[str, Callable[[Instance], str | None]] = {
         "language": lambda row: row.example.language,
         "label_basis": lambda row: row.label_basis,
         "source": lambda row: row.example.source and ("seen" if row.example.source in known else "unseen"),
@@ -126,7 +126,7 @@ def _sliced(values: Sequence[str | None], ours: Outcomes, baseline: Outcomes) ->
 
 
 def _attacks(
-    run: Run, dataset: Dataset, rows: Sequence[Row], clean: tuple[Outcomes, Outcomes], progress: Progress
+    run: Run, dataset: Dataset, rows: Sequence[Instance], clean: tuple[Outcomes, Outcomes], progress: Progress
 ) -> dict[str, Attacked]:
     places = {row.id: at for at, row in enumerate(rows)}
     by_attack = defaultdict(list)
@@ -144,7 +144,7 @@ def _attacks(
     return found
 
 
-def _misaligned(run: Run, dataset: Dataset, rows: Sequence[Row], progress: Progress) -> Misaligned | None:
+def _misaligned(run: Run, dataset: Dataset, rows: Sequence[Instance], progress: Progress) -> Misaligned | None:
     ids = {row.id for row in rows}
     pairs = [row for row in run.view.readable(dataset.misaligned) if (row.variant_of or row.id) in ids]
     swapped = np.array([not row.aligned for row in pairs])
@@ -161,10 +161,10 @@ def _misaligned(run: Run, dataset: Dataset, rows: Sequence[Row], progress: Progr
     return Misaligned(len(pairs), by_prediction, by_fit)
 
 
-def _notes(run: Run, dataset: Dataset, rows: Sequence[Row], coverage: Coverage) -> list[str]:
+def _notes(run: Run, dataset: Dataset, rows: Sequence[Instance], coverage: Coverage) -> list[str]:
     notes = coverage.remarks(run.view.field)
     trained_on = set(run.seen.texts)
-    if repeated := sum(text_key(run.view.wording(row.example.text)) in trained_on for row in rows):
+    if repeated := sum(text_key(run.view.prepared(row.example.text)) in trained_on for row in rows):
         notes.append(f"{repeated:,} of these {len(rows):,} texts were also in the training data.")
     if len({row.label for row in rows}) == 1:
         notes.append("These rows are all of one class, so several metrics are undefined.")

@@ -11,22 +11,22 @@ from scipy.stats import ttest_rel
 from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.text import words
-from parakh.modeling.dataset import Dataset, Row, Shortcut, in_split
-from parakh.modeling.detector import Run
+from parakh.modeling.base.metrics import Estimate, Outcomes, difference, estimate, measure
+from parakh.modeling.base.model import Reporter
 from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
 from parakh.modeling.evaluation.evaluate import rows_to_score
-from parakh.modeling.evaluation.metrics import Estimate, Outcomes, difference, estimate, measure
-from parakh.modeling.folds import fold_of_groups
-from parakh.modeling.model import Watcher
-from parakh.modeling.registry import Recipe, entry
-from parakh.modeling.training.train import has_both_classes, train
+from parakh.modeling.inputs.dataset import Dataset, Instance, Shortcut, in_split
+from parakh.modeling.inputs.folds import fold_of_groups
+from parakh.modeling.runs.registry import Recipe, model_spec
+from parakh.modeling.runs.run import Run
+from parakh.modeling.runs.train import has_both_classes, train
 
 SEEDS = (42, 123, 2025)
 BASELINE = "linear baseline"
 
 
 @dataclass(frozen=True)
-class Line:
+class Comparison:
     name: str
     rows: int
     metrics: dict[str, Estimate]
@@ -46,7 +46,7 @@ class Line:
 class Experiment:
     kind: str
     dataset: str
-    lines: list[Line]
+    lines: list[Comparison]
     shortcut: Shortcut | None
     diagnostics: Diagnostics
     """Of the first line."""
@@ -69,10 +69,10 @@ class _Trials:
 
 
 @dataclass(frozen=True)
-class Laboratory:
+class ExperimentRunner:
     dataset: Dataset
     folder: Path
-    watcher: Watcher
+    reporter: Reporter
     seeds: Sequence[int] = SEEDS[:1]
     folds: int | None = None
     """With none, the dataset's own splits are used."""
@@ -105,7 +105,7 @@ class Laboratory:
 
     def _ablations(self, name: str, recipe: Recipe) -> Experiment:
         """The model without each of its parts in turn. The blend is off, since it would hide what the parts do."""
-        if not (changes := entry(recipe.name).ablations):
+        if not (changes := model_spec(recipe.name).ablations):
             raise ParakhError(f"{name} has no ablations.")
         whole = _changed(recipe, {"blend": False})
         ours, baseline, rows, run = self._trials(name, whole)
@@ -133,35 +133,37 @@ class Laboratory:
                 f"{self.dataset.name} has fewer than two languages with both classes to train and test on."
             )
         notes = [f"{code} is left out: its train or test split lacks a class." for code in codes if code not in parts]
-        lines: list[Line] = []
+        lines: list[Comparison] = []
         matrix: dict[str, dict[str, Estimate]] = {code: {} for code in parts}
         for source, part in parts.items():
             run = self._trained(f"on {source}", recipe, part)
             for target, other in parts.items():
                 rows, _ = rows_to_score(other, "test", run.view)
-                ours, baseline = (scorer.outcomes(rows, self.watcher.progress) for scorer in (run.scorer, run.baseline))
+                ours, baseline = (
+                    scorer.outcomes(rows, self.reporter.progress) for scorer in (run.scorer, run.baseline)
+                )
                 lines.append(_line(f"{source} → {target}", _Trials([[ours]]), _Trials([[baseline]])))
                 matrix[source][target] = lines[-1].metrics["macro_f1"]
                 if len(lines) == 1:
                     diagnostics = diagnose(rows, ours)
         return replace(self._experiment("languages", lines, diagnostics, notes), matrix=matrix)
 
-    def _experiment(self, kind: str, lines: list[Line], diagnostics: Diagnostics, notes: list[str]) -> Experiment:
+    def _experiment(self, kind: str, lines: list[Comparison], diagnostics: Diagnostics, notes: list[str]) -> Experiment:
         if len(self.seeds) == 1:
             notes = [*notes, "With one seed, the intervals cover the choice of stories and not the luck of training."]
         return Experiment(kind, self.dataset.name, lines, self.dataset.shortcut, diagnostics, notes)
 
-    def _trials(self, name: str, recipe: Recipe) -> tuple[_Trials, _Trials, list[Row], Run]:
+    def _trials(self, name: str, recipe: Recipe) -> tuple[_Trials, _Trials, list[Instance], Run]:
         """The model's trials and the baseline's, the rows that each seed scored, and the last run."""
         ours, baseline = _Trials([]), _Trials([])
         for seed in self.seeds:
             ours.by_seed.append([])
             baseline.by_seed.append([])
-            scored: list[Row] = []
+            scored: list[Instance] = []
             for part, dataset in self._datasets():
                 run = self._trained(f"{name} seed {seed}{part}", _changed(recipe, {"seed": seed}), dataset)
                 rows, _ = rows_to_score(dataset, "test", run.view)
-                ours.by_seed[-1].append(run.scorer.outcomes(rows, self.watcher.progress))
+                ours.by_seed[-1].append(run.scorer.outcomes(rows, self.reporter.progress))
                 baseline.by_seed[-1].append(run.baseline.outcomes(rows))
                 scored += rows
         return ours, baseline, scored, run
@@ -179,16 +181,18 @@ class Laboratory:
             yield f" fold {held + 1}", self.dataset.with_splits(splits)
 
     def _trained(self, title: str, recipe: Recipe, dataset: Dataset) -> Run:
-        self.watcher.notify(f"Training {title}.")
-        return train(recipe, dataset, self.folder / "-".join(words(title.lower())), self.watcher)
+        self.reporter.notify(f"Training {title}.")
+        return train(recipe, dataset, self.folder / "-".join(words(title.lower())), self.reporter)
 
 
 _OF_A_PART = {"worse": "the part helps", "better": "the part hurts", "no clear difference": "no clear help"}
 
 
-def _line(name: str, trials: _Trials, reference: _Trials | None = None) -> Line:
+def _line(name: str, trials: _Trials, reference: _Trials | None = None) -> Comparison:
     pooled, scores = trials.pooled(), trials.macro_f1s()
-    line = Line(name, len(pooled[0]), estimate(*pooled), float(np.std(scores, ddof=1)) if len(scores) > 1 else None)
+    line = Comparison(
+        name, len(pooled[0]), estimate(*pooled), float(np.std(scores, ddof=1)) if len(scores) > 1 else None
+    )
     if not reference:
         return line
     gap, p_value = difference(pooled, reference.pooled(), "macro_f1")

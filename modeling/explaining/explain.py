@@ -13,15 +13,15 @@ from pydantic import Field
 from parakh.corpus.datafiles import Strict
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.item import Label
-from parakh.modeling.dataset import Row
-from parakh.modeling.detector import Run
-from parakh.modeling.examples import Example, Picture
+from parakh.modeling.base.model import Attention, Scores
 from parakh.modeling.explaining import parts
 from parakh.modeling.explaining.quality import Quality, correlation, faithfulness, rationale_overlap
-from parakh.modeling.explaining.surrogates import Game, Masks, lime, shapley
-from parakh.modeling.model import Attention, Scores
-from parakh.modeling.predict import predict
-from parakh.modeling.spans import Span, sentence_spans, without, word_spans
+from parakh.modeling.explaining.surrogates import Masks, ValueFunction, lime, shapley
+from parakh.modeling.inputs.dataset import Instance
+from parakh.modeling.inputs.examples import Example, Picture
+from parakh.modeling.inputs.spans import Span, sentence_spans, without, word_spans
+from parakh.modeling.runs.predict import predict
+from parakh.modeling.runs.run import Run
 
 _DEFAULT_SAMPLES = {"shap": 200, "lime": 5000, "attention": 0}
 _SAMPLES_A_PART = 3
@@ -38,7 +38,7 @@ class Options(Strict):
 
 @dataclass(frozen=True)
 class Weighted:
-    """A span of the text. Above nought, its weight speaks for the prediction."""
+    """A span of the text. Above zero, its weight speaks for the prediction."""
 
     start: int
     end: int
@@ -75,7 +75,7 @@ class Explanation:
         return self._picture
 
 
-def explain(run: Run, row: Row, options: Options) -> Explanation:
+def explain(run: Run, row: Instance, options: Options) -> Explanation:
     [prediction] = predict(run, [row])
     assert prediction.label and prediction.probability is not None
     explainer, example = _Explainer(run, options, prediction.label), row.example
@@ -103,11 +103,11 @@ def explain(run: Run, row: Row, options: Options) -> Explanation:
     )
 
 
-def word_game(run: Run, example: Example, spans: Sequence[Span], label: Label) -> Game:
+def word_game(run: Run, example: Example, spans: Sequence[Span], label: Label) -> ValueFunction:
     return _game(run, label, partial(parts.with_words, example, spans))
 
 
-def _game(run: Run, label: Label, masked: Callable[[Masks], list[Example]]) -> Game:
+def _game(run: Run, label: Label, masked: Callable[[Masks], list[Example]]) -> ValueFunction:
     """The log-odds of the label, for what each mask leaves of an example."""
 
     def log_odds(masks: Masks) -> Scores:
@@ -125,7 +125,7 @@ class _Explainer:
         self._run, self._method, self._seed = run, options.method, options.seed
         self._label = label
         self._samples = options.samples or _DEFAULT_SAMPLES[options.method]
-        self._chance = np.random.default_rng(options.seed)
+        self._rng = np.random.default_rng(options.seed)
 
     def words(self, example: Example, spans: Sequence[Span]) -> Scores:
         if not spans:
@@ -134,10 +134,10 @@ class _Explainer:
             return self._attended_words(example, spans)
         game = word_game(self._run, example, spans, self._label)
         if self._method == "lime":
-            return lime(game, len(spans), self._samples, self._chance)
+            return lime(game, len(spans), self._samples, self._rng)
         most = self._samples // _SAMPLES_A_PART
         if len(spans) <= most:
-            return shapley(game, len(spans), self._samples, self._chance)
+            return shapley(game, len(spans), self._samples, self._rng)
         # Too many words for the samples: weigh passages first, and then the words of the strongest.
         passage_of = np.arange(len(spans)) * (most // 3) // len(spans)
         strength = np.abs(self._shared_out(game, passage_of))
@@ -150,7 +150,7 @@ class _Explainer:
             return []
         game = _game(self._run, self._label, partial(parts.with_regions, example, example.picture))
         surrogate = lime if self._method == "lime" else shapley
-        weights = surrogate(game, len(parts.REGIONS), max(_LEAST_REGION_SAMPLES, self._samples // 5), self._chance)
+        weights = surrogate(game, len(parts.REGIONS), max(_LEAST_REGION_SAMPLES, self._samples // 5), self._rng)
         return [Region(box, float(weight)) for box, weight in zip(parts.REGIONS, weights, strict=True)]
 
     def modalities(self, example: Example) -> dict[str, float]:
@@ -163,13 +163,13 @@ class _Explainer:
         if not names:
             return {}
         game = _game(self._run, self._label, partial(parts.with_modalities, example, names))
-        return dict(zip(names, shapley(game, len(names), 16, self._chance).tolist(), strict=True))
+        return dict(zip(names, shapley(game, len(names), 16, self._rng).tolist(), strict=True))
 
-    def quality(self, row: Row, spans: Sequence[Span], weights: Scores) -> Quality:
+    def quality(self, row: Instance, spans: Sequence[Span], weights: Scores) -> Quality:
         example = row.example
         # Samples of its own, so that every method meets the same random deletions.
-        chance = np.random.default_rng([self._seed, 1])
-        found = faithfulness(word_game(self._run, example, spans, self._label), weights, chance)
+        rng = np.random.default_rng([self._seed, 1])
+        found = faithfulness(word_game(self._run, example, spans, self._label), weights, rng)
         weakest = int(np.argmin(np.abs(weights)))
         start, end = spans[weakest]
         moved = [*spans[:weakest], *((first - end + start, last - end + start) for first, last in spans[weakest + 1 :])]
@@ -178,10 +178,10 @@ class _Explainer:
         stability = correlation(np.delete(weights, weakest), again)
         return replace(found, stability=stability, rationale_overlap=overlap, rationale_chance=by_chance)
 
-    def _shared_out(self, game: Game, part_of: NDArray[np.intp]) -> Scores:
+    def _shared_out(self, game: ValueFunction, part_of: NDArray[np.intp]) -> Scores:
         """Each word's even share of the Shapley value of the part that it is in."""
         sizes = np.bincount(part_of)
-        values = shapley(lambda masks: game(masks[:, part_of]), len(sizes), self._samples, self._chance)
+        values = shapley(lambda masks: game(masks[:, part_of]), len(sizes), self._samples, self._rng)
         return np.asarray((values / sizes)[part_of])
 
     def _attention(self, example: Example) -> Attention:
@@ -192,13 +192,13 @@ class _Explainer:
     def _attended_words(self, example: Example, spans: Sequence[Span]) -> Scores:
         """The model reads a tidied text, whose words are matched back to those that were given."""
         view = self._run.view
-        text = view.wording(example.text)
+        text = view.prepared(example.text)
         read = word_spans(text)
         letters = np.zeros(len(text))
         for (start, end), weight in self._attention(example).tokens:
             letters[start:end] += weight / max(1, end - start)
         given, tidied = (
-            [view.wording(example.text[slice(*span)]) for span in spans],
+            [view.prepared(example.text[slice(*span)]) for span in spans],
             [text[slice(*one)] for one in read],
         )
         weights = np.zeros(len(spans))

@@ -8,9 +8,9 @@ from itertools import compress, product
 import numpy as np
 from PIL import Image
 
-from parakh.modeling.examples import Example, Picture
 from parakh.modeling.explaining.surrogates import Masks
-from parakh.modeling.spans import Span, without
+from parakh.modeling.inputs.examples import Example, Picture
+from parakh.modeling.inputs.spans import Span, without
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture's size."""

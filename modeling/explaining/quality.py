@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 from scipy.special import expit
 
-from parakh.modeling.explaining.surrogates import Game, random_masks
-from parakh.modeling.model import Scores
-from parakh.modeling.spans import Span
+from parakh.modeling.base.model import Scores
+from parakh.modeling.explaining.surrogates import ValueFunction, random_masks
+from parakh.modeling.inputs.spans import Span
 
 TOP_SHARE = 0.2
 _RANDOM_DELETIONS = 10
@@ -31,12 +31,12 @@ class Quality:
     rationale_chance: float | None = None
 
 
-def faithfulness(game: Game, weights: Scores, chance: np.random.Generator) -> Quality:
+def faithfulness(game: ValueFunction, weights: Scores, rng: np.random.Generator) -> Quality:
     parts = len(weights)
     deleted = ceil(TOP_SHARE * parts)
     without_top = ~np.isin(np.arange(parts), np.argsort(-weights)[:deleted])
-    randoms = random_masks(parts, np.full(_RANDOM_DELETIONS, parts - deleted), chance)
-    varied = random_masks(parts, chance.integers(parts // 2, parts, _FIDELITY_DELETIONS), chance)
+    randoms = random_masks(parts, np.full(_RANDOM_DELETIONS, parts - deleted), rng)
+    varied = random_masks(parts, rng.integers(parts // 2, parts, _FIDELITY_DELETIONS), rng)
     values = game(np.vstack([np.ones(parts, bool), without_top, randoms, varied]))
     falls = expit(values[0]) - expit(values[1 : 2 + _RANDOM_DELETIONS])
     fidelity = correlation(varied @ weights, values[-_FIDELITY_DELETIONS:])

@@ -17,7 +17,7 @@ class WordEffect:
     word: str
     texts: int
     weight: float
-    """Its mean weight in the texts that have it. Above nought is towards fake; attention has no direction."""
+    """Its mean weight in the texts that have it. Above zero is towards fake; attention has no direction."""
 
 
 @dataclass(frozen=True)

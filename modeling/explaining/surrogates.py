@@ -8,19 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
-from parakh.modeling.model import Scores
+from parakh.modeling.base.model import Scores
 
 Masks = NDArray[np.bool_]
-Game = Callable[[Masks], Scores]
+ValueFunction = Callable[[Masks], Scores]
 """The value of each row of masks, in which True keeps a part."""
 
 LIME_KERNEL_WIDTH = 0.75
 _BINDING = 1e6
 
 
-def shapley(game: Game, parts: int, samples: int, chance: np.random.Generator) -> Scores:
+def shapley(game: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
     """They add up to the value of all less the value of none, and are exact if the samples cover every subset."""
-    halves, weights = _coalitions(parts, samples // 2, chance)
+    halves, weights = _coalitions(parts, samples // 2, rng)
     # A subset and its complement err in opposite ways, so each is taken with the other.
     masks = np.vstack([np.zeros(parts, bool), np.ones(parts, bool), halves, ~halves])
     values = _played(game, masks)
@@ -28,25 +28,25 @@ def shapley(game: Game, parts: int, samples: int, chance: np.random.Generator) -
     return np.asarray(np.linalg.lstsq(masks * roots[:, None], (values - values[0]) * roots)[0])
 
 
-def lime(game: Game, parts: int, samples: int, chance: np.random.Generator) -> Scores:
+def lime(game: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
     """A ridge regression on random deletions, weighted by their cosine distance from the whole."""
-    masks = random_masks(parts, np.concatenate([[parts], chance.integers(0, parts, samples - 1)]), chance)
+    masks = random_masks(parts, np.concatenate([[parts], rng.integers(0, parts, samples - 1)]), rng)
     distances = 1 - np.sqrt(masks.mean(1))
     nearness = np.sqrt(np.exp(-((distances / LIME_KERNEL_WIDTH) ** 2)))
     return np.asarray(Ridge().fit(masks, _played(game, masks), nearness).coef_)
 
 
-def random_masks(parts: int, sizes: NDArray[np.int64], chance: np.random.Generator) -> Masks:
+def random_masks(parts: int, sizes: NDArray[np.int64], rng: np.random.Generator) -> Masks:
     """For each size, a mask that keeps so many parts."""
-    return np.asarray(chance.random((len(sizes), parts)).argsort(1) < sizes[:, None])
+    return np.asarray(rng.random((len(sizes), parts)).argsort(1) < sizes[:, None])
 
 
-def _played(game: Game, masks: Masks) -> Scores:
+def _played(game: ValueFunction, masks: Masks) -> Scores:
     distinct, places = np.unique(masks, axis=0, return_inverse=True)
     return game(distinct)[places]
 
 
-def _coalitions(parts: int, count: int, chance: np.random.Generator) -> tuple[Masks, Scores]:
+def _coalitions(parts: int, count: int, rng: np.random.Generator) -> tuple[Masks, Scores]:
     """Subsets of up to half the parts, with Shapley's weights. Sizes are covered in full while the budget allows."""
     mass = {size: (0.5 if 2 * size == parts else 1) / (size * (parts - size)) for size in range(1, parts // 2 + 1)}
     masks: list[Masks] = []
@@ -60,8 +60,6 @@ def _coalitions(parts: int, count: int, chance: np.random.Generator) -> tuple[Ma
         weights += [mass.pop(size) / subsets] * subsets
     if mass and (left := count - len(masks)) > 0:
         total = sum(mass.values())
-        masks += list(
-            random_masks(parts, chance.choice(list(mass), left, p=np.array([*mass.values()]) / total), chance)
-        )
+        masks += list(random_masks(parts, rng.choice(list(mass), left, p=np.array([*mass.values()]) / total), rng))
         weights += [total / left] * left
     return np.array(masks, bool).reshape(-1, parts), np.array(weights)

@@ -1,1 +1,1 @@
-"""One file for each model, holding only what is its own. data/models.toml gives them their names."""
+"""One file for each model, holding only what is its own. runs/data/models.toml gives them their names."""

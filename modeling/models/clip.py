@@ -8,13 +8,16 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from parakh.corpus.errors import ParakhError
-from parakh.modeling.encoders.cache import FeatureCache
-from parakh.modeling.encoders.pretrained import Pretrained, loading
-from parakh.modeling.examples import Example, Picture
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.examples import Example, Picture
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.late import perceptron
-from parakh.modeling.network import Network, Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.device import on_device
+from parakh.modeling.neural.encoders.cache import FeatureCache
+from parakh.modeling.neural.encoders.loaders import PictureLoader, TextLoader
+from parakh.modeling.neural.encoders.pretrained import Pretrained, loading
+from parakh.modeling.neural.network import Network
 
 
 class ClipSettings(NetworkSettings):
@@ -25,6 +28,10 @@ class ClipSettings(NetworkSettings):
 
 
 class JointEncoder(Pretrained):
+    text_loader: TextLoader
+    picture_loader: PictureLoader
+    cache: FeatureCache
+
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__(settings.encoder, "AutoModel", settings)
         if not hasattr(self.model.config, "projection_dim"):
@@ -32,29 +39,28 @@ class JointEncoder(Pretrained):
         with loading(self.checkpoint):
             from transformers import AutoProcessor
 
-            self._processor: Any = AutoProcessor.from_pretrained(self.folder)  # type: ignore[no-untyped-call]
+            processor: Any = AutoProcessor.from_pretrained(self.folder, trust_remote_code=False)  # type: ignore[no-untyped-call]
+        self.text_loader = TextLoader(processor.tokenizer, self.model.config.text_config.max_position_embeddings)
+        self.picture_loader = PictureLoader(lambda picture: processor(images=picture, return_tensors="pt").pixel_values)
         self.width: int = self.model.config.projection_dim
         self.model.requires_grad_(False)
         self.cache = FeatureCache(settings.cache_gb, self.identity, str(self.dtype))
 
     def forward(self, inputs: Sequence[str | Picture | None]) -> Tensor:
-        """Vectors of length 1, and nought for None."""
-        assert self.cache
+        """Vectors of length 1, and zero for None."""
         self.eval()
-        keys = [["picture", one.digest] if isinstance(one, Picture) else one for one in inputs]
+        keys = [one.digest if isinstance(one, Picture) else ["text", one] for one in inputs]
         found = self.cache.get(keys, lambda missing: [self._embedded(inputs[at]) for at in missing])
-        return nn.functional.normalize(torch.stack(found).to(self.device))
+        return nn.functional.normalize(on_device(torch.stack(found), self.device))
 
     def _embedded(self, one: str | Picture | None) -> Tensor:
         if one is None:
             return torch.zeros(self.width)
         if isinstance(one, Picture):
-            pixels = self._processor(images=one.open(), return_tensors="pt").to(self.device)
-            output = self.model.get_image_features(**pixels)
+            output = self.model.get_image_features(on_device(self.picture_loader.get(one), self.device))
         else:
-            most = self.model.config.text_config.max_position_embeddings
-            tokens = self._processor.tokenizer(one, truncation=True, max_length=most, return_tensors="pt")
-            output = self.model.get_text_features(**tokens.to(self.device))
+            [tokens] = self.text_loader.get([one])
+            output = self.model.get_text_features(on_device(tokens.ids[None], self.device).long())
         embedding: Tensor = output.pooler_output[0].float()
         return embedding
 

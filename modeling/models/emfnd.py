@@ -11,16 +11,18 @@ import torch
 from torch import Tensor, nn
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from parakh.modeling.coattention import Stream, TwoStreams, region_encoder
-from parakh.modeling.examples import FAKE, REAL, SOCIAL_FIGURES, Example, Sample
-from parakh.modeling.folds import sound_folds
-from parakh.modeling.model import Epoch, Job, Scores
+from parakh.modeling.base.model import Epoch, Scores, TrainingData
+from parakh.modeling.inputs.examples import FAKE, REAL, SOCIAL_FIGURES, Example, Sample
+from parakh.modeling.inputs.folds import valid_folds
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.emfnd_members import MEMBERS, EmfndSettings, Members, MetaClassifier
-from parakh.modeling.network import Network, Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.reading import ReadingNetwork
-from parakh.modeling.resampling import repeated, resampled
-from parakh.modeling.vectors import Described, Matrix, Table, vectors_of
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.coattention import Stream, TwoStreams, region_encoder
+from parakh.modeling.neural.device import on_device
+from parakh.modeling.neural.frozen_text import FrozenTextNetwork
+from parakh.modeling.neural.network import Network
+from parakh.modeling.neural.resampling import repeated, resampled
+from parakh.modeling.neural.vectors import Features, Matrix, VectorOutput, vectors_of
 
 SIMILARITIES = ("textual", "semantic", "contextual", "post-training")
 _VOTERS = (*MEMBERS, "soft vote")
@@ -29,7 +31,7 @@ _LONGEST_FOR_VADER = 2_000  # characters; its time grows with their square
 
 
 @dataclass
-class Votes(Described):
+class Votes(VectorOutput):
     """`vectors` holds both classes' log-probabilities, from each member and then from their vote."""
 
     picture_logits: Tensor | None = field(kw_only=True)
@@ -38,7 +40,7 @@ class Votes(Described):
     """Which of SIMILARITIES each row has."""
 
 
-class BaseModels(ReadingNetwork):
+class BaseModels(FrozenTextNetwork):
     schema = EmfndSettings
     settings: EmfndSettings
 
@@ -68,6 +70,9 @@ class BaseModels(ReadingNetwork):
     def modalities(self) -> tuple[str, ...]:
         return ("text", *["picture"] * bool(self.regions), *["context"] * self.has_social)
 
+    def texts(self, example: Example) -> list[str]:
+        return [example.text, *([example.picture.text] if example.picture and example.picture.text else [])]
+
     def forward(self, examples: Sequence[Example]) -> Votes:
         regions = self.regions([example.picture for example in examples]) if self.regions else None
         found = [""] * 2 * len(examples)
@@ -77,11 +82,12 @@ class BaseModels(ReadingNetwork):
         # In one call, since adversarial training perturbs one batch of the encoder.
         read = self.read([*(example.text for example in examples), *filter(None, found)])
         states, mask, means = read.states[: len(examples)], read.mask[: len(examples)], read.mean()
-        known = torch.tensor([bool(one) for one in found], device=mask.device)
-        knowledge = means.new_zeros(len(found), self.text.width).index_put((known,), means[len(examples) :])
+        known = np.array([bool(one) for one in found])
+        places = on_device(np.flatnonzero(known), mask.device)
+        knowledge = means.new_zeros(len(found), self.text.width).index_copy(0, places, means[len(examples) :])
         written, objects = knowledge.chunk(2)
         if self.settings.sentiment:
-            sentiments = states.new_tensor([sentiment(example.text_en or example.text) for example in examples])
+            sentiments = on_device([sentiment(example.text_en or example.text) for example in examples], mask.device)
             states = torch.cat([states, sentiments[:, None].expand(-1, states.shape[1], -1)], 2)
 
         text, picture = self.streams(Stream(states, mask), regions)
@@ -92,7 +98,7 @@ class BaseModels(ReadingNetwork):
             "picture": picture.mean(),
             "similarities": similarities[:, :3],
             "knowledge": written + objects,
-            "social": torch.from_numpy(self.profile.figures(examples)).to(mask.device),
+            "social": on_device(self.profile.figures(examples), mask.device),
         }
         context = sum(project(sides[name])[:, None] for name, project in self.sides.items())
         logits, attention = self.classifiers(Stream(text.states + context, mask))
@@ -105,7 +111,7 @@ class BaseModels(ReadingNetwork):
             vectors=torch.cat([members.flatten(1), vote], 1),
             picture_logits=self.picture_classifier(sides["picture"]) if self.picture_classifier else None,
             similarities=similarities,
-            compared=torch.stack([*known.chunk(2), picture.present, picture.present], 1),
+            compared=torch.stack([*on_device(known, mask.device).chunk(2), picture.present, picture.present], 1),
         )
 
     def losses(self, output: Output, labels: Tensor) -> Tensor:
@@ -126,9 +132,9 @@ class BaseModels(ReadingNetwork):
         ]
         return [*others, {"params": list(self.classifiers.gru.parameters()), "lr": self.settings.gru_learning_rate}]
 
-    def fit(self, job: Job) -> list[Epoch]:
+    def fit(self, data: TrainingData) -> list[Epoch]:
         even = self.settings.resampling != "none"
-        return super().fit(replace(job, train=repeated(job.train, self.settings.seed)) if even else job)
+        return super().fit(replace(data, train=repeated(data.train, self.settings.seed)) if even else data)
 
     def votes(self, samples: Sequence[Sample]) -> Matrix:
         with self.caching():
@@ -152,35 +158,35 @@ class Emfnd(Network):
         votes: Votes = self.base(examples)
         return replace(votes, logits=self.meta.logits(votes.vectors)) if self.meta else votes
 
-    def timings(self, job: Job) -> tuple[float, float]:
-        epoch, extra = self.base.timings(job)
+    def timings(self, data: TrainingData) -> tuple[float, float]:
+        epoch, extra = self.base.timings(data)
         return epoch * max(1, self.settings.stacking_folds), extra
 
-    def fit(self, job: Job) -> list[Epoch]:
+    def fit(self, data: TrainingData) -> list[Epoch]:
         """T5 learns only from votes on stories that the voters were not trained on."""
         settings = self.settings
         if not self.meta:
-            return self.base.fit(job)
+            return self.base.fit(data)
         once = settings.stacking_folds == 1
         folds = [
-            ([job.train[at] for at in kept], [job.train[at] for at in held])
-            for kept, held in sound_folds(
-                job.train, _HELD_OUT_PARTS if once else settings.stacking_folds, settings.seed
+            ([data.train[at] for at in kept], [data.train[at] for at in held])
+            for kept, held in valid_folds(
+                data.train, _HELD_OUT_PARTS if once else settings.stacking_folds, settings.seed
             )
         ][: settings.stacking_folds]
-        curves = self.base.fit(_within(job, folds[0][0]) if once else job)
+        curves = self.base.fit(_within(data, folds[0][0]) if once else data)
         votes = []
         for number, (kept, held) in enumerate(folds, 1):
             voters = self.base
             if not once:
-                job.watcher.notify(f"Training the base models again, without fold {number} of {len(folds)}.")
-                checkpoint = job.stage(f"fold-{number}", kept, job.validation).checkpoint
-                (voters := BaseModels(settings, self.profile)).fit(replace(_within(job, kept), checkpoint=checkpoint))
+                data.reporter.notify(f"Training the base models again, without fold {number} of {len(folds)}.")
+                checkpoint = data.stage(f"fold-{number}", kept, data.validation).checkpoint
+                (voters := BaseModels(settings, self.profile)).fit(replace(_within(data, kept), checkpoint=checkpoint))
             votes.append(voters.votes(held))
-        unseen = Table.of(np.concatenate(votes), [sample for _, held in folds for sample in held])
+        unseen = Features.of(np.concatenate(votes), [sample for _, held in folds for sample in held])
         train = resampled(unseen, settings.resampling, settings.seed).samples()
-        job.watcher.notify(f"Training T5 on {len(unseen.labels):,} held-out votes.")
-        self.meta.fit(job.stage("t5", train, Table.of(self.base.votes(job.validation), job.validation).samples()))
+        data.reporter.notify(f"Training T5 on {len(unseen.labels):,} held-out votes.")
+        self.meta.fit(data.stage("t5", train, Features.of(self.base.votes(data.validation), data.validation).samples()))
         return curves
 
     def members(self, examples: Sequence[Example]) -> dict[str, Scores]:
@@ -200,10 +206,10 @@ class Emfnd(Network):
         return [f"Fake, before calibration: {', '.join(said)}."]
 
 
-def _within(job: Job, kept: list[Sample]) -> Job:
+def _within(data: TrainingData, kept: list[Sample]) -> TrainingData:
     """A held-out story's variants are held out with it."""
     stories = {sample.group for sample in kept}
-    return replace(job, train=kept, variants=[sample for sample in job.variants if sample.group in stories])
+    return replace(data, train=kept, variants=[sample for sample in data.variants if sample.group in stories])
 
 
 @lru_cache(50_000)

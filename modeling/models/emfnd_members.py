@@ -7,13 +7,13 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from parakh.corpus.errors import ParakhError
-from parakh.modeling.coattention import HEAD_WIDTH, Stream, TwoStreamSettings
-from parakh.modeling.encoders.pretrained import Pretrained
-from parakh.modeling.layers import AttentionPool, Bidirectional
-from parakh.modeling.profile import Profile
-from parakh.modeling.resampling import Resampling
-from parakh.modeling.transformer_xl import TransformerXl
-from parakh.modeling.vectors import VectorNetwork
+from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.neural.coattention import HEAD_WIDTH, Stream, TwoStreamSettings
+from parakh.modeling.neural.encoders.pretrained import Pretrained
+from parakh.modeling.neural.layers import AttentionPool, Bidirectional
+from parakh.modeling.neural.resampling import Resampling
+from parakh.modeling.neural.transformer_xl import TransformerXl
+from parakh.modeling.neural.vectors import VectorNetwork
 
 MEMBERS = ("Bi-GRU", "Transformer-XL", "DistilBERT", "XLNet")
 _MOST_POSITIONS = 512

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from torch import nn
 
-from parakh.modeling.encoders.text import TextEncoder
-from parakh.modeling.examples import Example
-from parakh.modeling.network import Network, Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.examples import Example
+from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.encoders.text import TextEncoder
+from parakh.modeling.neural.network import Network
 
 
 class EncoderClassifier(Network):

@@ -10,12 +10,12 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from parakh.modeling.examples import FAKE, REAL, Example
-from parakh.modeling.layers import AttentionPool
+from parakh.modeling.inputs.examples import FAKE, REAL, Example
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
-from parakh.modeling.network import Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.vectors import two_logits
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.layers import AttentionPool
+from parakh.modeling.neural.vectors import two_logits
 
 _INPUTS, _MEMBERSHIPS = 4, 2
 _FOCUS = 2
@@ -52,9 +52,9 @@ class Anfis(nn.Module):
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
         """Each rule's normalised firing strength, and its output."""
-        # In logarithms, since far from every centre the product of Gaussians is nought over nought.
+        # In logarithms, since far from every centre the product of Gaussians is 0 over 0.
         degrees = -(((inputs[..., None] - self.centres) / self.log_spreads.exp()) ** 2) / 2
-        strengths = degrees[:, torch.arange(len(self.centres)), self.choices].sum(2).softmax(1)
+        strengths = degrees[:, torch.arange(len(self.centres), device=inputs.device), self.choices].sum(2).softmax(1)
         return strengths, self.consequents(inputs).float()
 
     def condition(self, rule: int) -> str:

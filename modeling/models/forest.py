@@ -9,12 +9,12 @@ from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
 from torch import Tensor
 
-from parakh.modeling.examples import FAKE, Example
-from parakh.modeling.model import Epoch, Job
+from parakh.modeling.base.model import Epoch, TrainingData
+from parakh.modeling.inputs.examples import FAKE, Example
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
-from parakh.modeling.profile import Profile
-from parakh.modeling.reading import Arrays
-from parakh.modeling.vectors import Described, two_logits, vectors_of
+from parakh.modeling.neural.frozen_text import Arrays
+from parakh.modeling.neural.vectors import VectorOutput, two_logits, vectors_of
 
 
 class ForestSettings(TwoVectorSettings):
@@ -63,17 +63,17 @@ class Forest(TwoVectors):
         self.requires_grad_(False)
         self.trees = Trees()
 
-    def forward(self, examples: Sequence[Example]) -> Described:
+    def forward(self, examples: Sequence[Example]) -> VectorOutput:
         vectors = torch.cat(self.vectors(examples)[0], 1)
         shares = self.trees(vectors) if self.trees.is_fitted else torch.full_like(vectors[:, 0], 0.5)
-        return Described(two_logits(shares.logit(0.5 / self.settings.trees)), vectors=vectors)
+        return VectorOutput(two_logits(shares.logit(0.5 / self.settings.trees)), vectors=vectors)
 
-    def timings(self, job: Job) -> tuple[float, float]:
+    def timings(self, data: TrainingData) -> tuple[float, float]:
         return 0, 0
 
-    def fit(self, job: Job) -> list[Epoch]:
+    def fit(self, data: TrainingData) -> list[Epoch]:
         with self.caching():
-            vectors = vectors_of(self.outputs([sample.example for sample in job.train], job.watcher.progress))
+            vectors = vectors_of(self.outputs([sample.example for sample in data.train], data.reporter.progress))
         forest = RandomForestClassifier(
             self.settings.trees,
             min_samples_leaf=2,
@@ -81,5 +81,5 @@ class Forest(TwoVectors):
             random_state=self.settings.seed,
             n_jobs=torch.get_num_threads(),
         )
-        self.trees.take(forest.fit(vectors, [sample.label for sample in job.train]))
+        self.trees.take(forest.fit(vectors, [sample.label for sample in data.train]))
         return []

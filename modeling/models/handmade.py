@@ -17,9 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
 from parakh.corpus.text import fold, words
-from parakh.modeling.examples import FAKE, Example, Picture
-from parakh.modeling.model import Epoch, Job, Model, Scores
-from parakh.modeling.settings import Settings
+from parakh.modeling.base.model import Epoch, Model, Scores, TrainingData
+from parakh.modeling.base.settings import Settings
+from parakh.modeling.inputs.examples import FAKE, Example, Picture
 
 _BINS, _SIDE = 16, 8
 _IDEOGRAPH = regex.compile(r"\p{Han}")
@@ -39,15 +39,15 @@ class Handmade(Model):
     def modalities(self) -> tuple[str, ...]:
         return ("text", "picture") if self.settings.pictures and self.profile.pictures else ("text",)
 
-    def fit(self, job: Job) -> list[Epoch]:
-        examples = [sample.example for sample in job.train]
+    def fit(self, data: TrainingData) -> list[Epoch]:
+        examples = [sample.example for sample in data.train]
         try:
             self._words = _vectoriser(None).fit(example.text for example in examples)
         except ValueError:
             raise ParakhError("The training texts have no words in common, so there is nothing to learn.") from None
         balance = "balanced" if self.settings.class_weights else None
         regression = LogisticRegression(C=self.settings.inverse_penalty, class_weight=balance, max_iter=1000)
-        regression.fit(self._features(examples), [sample.label == FAKE for sample in job.train])
+        regression.fit(self._features(examples), [sample.label == FAKE for sample in data.train])
         self._weights, self._bias = regression.coef_[0], regression.intercept_
         return []
 

@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
-from parakh.modeling.encoders.graph import GraphEncoder
-from parakh.modeling.encoders.pictures import PictureEncoder
-from parakh.modeling.encoders.text import TextEncoder, TextStates
-from parakh.modeling.examples import Example
-from parakh.modeling.layers import AttentionPool, Bidirectional, Convolutions, masked_mean
-from parakh.modeling.network import Network, Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.settings import NetworkSettings
-from parakh.modeling.spans import sentence_spans
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.examples import Example
+from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.encoders.graph import GraphEncoder
+from parakh.modeling.neural.encoders.pictures import PictureEncoder
+from parakh.modeling.neural.encoders.text import TextEncoder, TextStates
+from parakh.modeling.neural.layers import AttentionPool, Bidirectional, Convolutions, masked_mean
+from parakh.modeling.neural.network import Network
 
 _MODALITY_OF = {"encoder": "text", "cnn": "text", "lstm": "text", "picture": "picture", "graph": "context"}
 
@@ -42,7 +40,7 @@ class Hemt(Network):
     def __init__(self, settings: HemtSettings, profile: Profile) -> None:
         super().__init__(settings, profile)
         width, quarter = settings.width, settings.width // 4
-        self.text = TextEncoder(settings)
+        self.text = TextEncoder(settings, sentences=settings.hierarchical_attention)
         self.cnn = Convolutions(self.text.width, (3, 5, 7), (quarter, quarter, 2 * quarter)) if settings.cnn else None
         self.lstm = Bidirectional(nn.LSTM, self.text.width, 2 * quarter, 2, 0.3) if settings.lstm else None
         self.picture = PictureEncoder(settings) if settings.pictures and profile.pictures else None
@@ -79,7 +77,7 @@ class Hemt(Network):
     def forward(self, examples: Sequence[Example]) -> Output:
         text = self.text([example.text for example in examples])
         vectors, masks, alignment = {}, {}, None
-        vectors["encoder"], token_weights = self._read(examples, text)
+        vectors["encoder"], token_weights = self._read(text)
         if self.cnn:
             vectors["cnn"] = self.cnn(text.states, text.mask)
         if self.lstm:
@@ -99,23 +97,19 @@ class Hemt(Network):
             [self._thinned(masks[name]) if name in masks else text.mask[:, 0] for name in branches], 1
         )
         fused, shares = self._fuse(torch.stack(list(branches.values()), 1), present)
+        of_branch = list(zip(branches, shares.detach().T, strict=True))
         modalities = {
-            modality: shares[:, [_MODALITY_OF[name] == modality for name in branches]].sum(1).detach()
+            modality: torch.stack([share for name, share in of_branch if _MODALITY_OF[name] == modality]).sum(0)
             for modality in self.modalities
         }
         attention = None if token_weights is None else (text.spans, token_weights.detach())
         return Output(self.classifier(fused), alignment, attention, modalities)
 
-    def _read(self, examples: Sequence[Example], text: TextStates) -> tuple[Tensor, Tensor | None]:
+    def _read(self, text: TextStates) -> tuple[Tensor, Tensor | None]:
         """Tokens into sentences and sentences into the text, with each token's share of the whole."""
         if not self.settings.hierarchical_attention:
             return text.mean(), None
-        numbers = []
-        for example, spans in zip(examples, text.spans, strict=True):
-            starts = [start for start, _ in sentence_spans(example.text[: max(end for _, end in spans)])]
-            numbers.append(torch.from_numpy(np.searchsorted(starts[1:], [end for _, end in spans])))
-        sentence_of = pad_sequence(numbers, batch_first=True).to(text.mask.device)
-        members = nn.functional.one_hot(sentence_of).transpose(1, 2).bool() & text.mask[:, None]
+        members = text.sentence_masks()
         sentences, within = self.over_tokens(text.states, members)
         whole, between = self.over_sentences(sentences, members.any(2))
         return whole, (between[..., None] * within).sum(1)

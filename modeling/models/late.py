@@ -8,23 +8,23 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from parakh.corpus.errors import ParakhError
-from parakh.modeling.encoders.backbones import picture_encoder
-from parakh.modeling.examples import Example
-from parakh.modeling.layers import Bidirectional, masked_mean
-from parakh.modeling.network import Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.reading import ReadingNetwork, ReadingSettings
+from parakh.modeling.inputs.examples import Example
+from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.encoders.backbones import picture_encoder
+from parakh.modeling.neural.frozen_text import FrozenTextNetwork, FrozenTextSettings
+from parakh.modeling.neural.layers import Bidirectional, masked_mean
 
 _LSTM_WIDTH = 128
 
 
-class TwoVectorSettings(ReadingSettings):
+class TwoVectorSettings(FrozenTextSettings):
     text: Literal["mean", "lstm", "bilstm", "none"] = "mean"
     """How token states become one vector."""
     dropout: float = Field(0.1, ge=0, lt=1)
 
 
-class TwoVectors(ReadingNetwork):
+class TwoVectors(FrozenTextNetwork):
     schema = TwoVectorSettings
     settings: TwoVectorSettings
 
@@ -50,7 +50,7 @@ class TwoVectors(ReadingNetwork):
         return tuple(self.widths)
 
     def vectors(self, examples: Sequence[Example]) -> tuple[list[Tensor], Tensor]:
-        """A batch of vectors for each modality, and which of them each example has. An absent one is nought."""
+        """A batch of vectors for each modality, and which of them each example has. An absent one is zero."""
         found = []
         if "text" in self.widths:
             text = self.read([example.text for example in examples])

@@ -12,17 +12,17 @@ from sklearn.svm import LinearSVC
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
-from parakh.modeling.examples import FAKE, Example
-from parakh.modeling.model import Epoch, Job, Model, Scores
+from parakh.modeling.base.model import Epoch, Model, Scores, TrainingData
+from parakh.modeling.inputs.examples import FAKE, Example
 
 _MOST_NGRAMS = 200_000
 _LONGEST_TEXT = 5_000  # characters
 
 
 class Linear(Model):
-    def fit(self, job: Job) -> list[Epoch]:
-        variants = job.variants if self.settings.adversarial_weight else []
-        samples = [*job.train, *variants]
+    def fit(self, data: TrainingData) -> list[Epoch]:
+        variants = data.variants if self.settings.adversarial_weight else []
+        samples = [*data.train, *variants]
         self._ngrams = _vectoriser(None)
         try:
             features = self._ngrams.fit_transform(sample.example.text[:_LONGEST_TEXT] for sample in samples)
@@ -30,7 +30,7 @@ class Linear(Model):
             raise ParakhError(
                 "The training texts have no characters in common, so there is nothing to learn."
             ) from None
-        weights = [1.0] * len(job.train) + [self.settings.adversarial_weight] * len(variants)
+        weights = [1.0] * len(data.train) + [self.settings.adversarial_weight] * len(variants)
         balance = "balanced" if self.settings.class_weights else None
         machine = LinearSVC(class_weight=balance, random_state=self.settings.seed, max_iter=10_000)
         machine.fit(features, [sample.label == FAKE for sample in samples], weights)

@@ -6,19 +6,20 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-from parakh.modeling.coattention import Stream, TwoStreams, region_encoder
-from parakh.modeling.examples import SOCIAL_FIGURES, Example
-from parakh.modeling.model import Epoch, Job
+from parakh.modeling.base.model import Epoch, TrainingData
+from parakh.modeling.inputs.examples import SOCIAL_FIGURES, Example
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
-from parakh.modeling.profile import Profile
-from parakh.modeling.reading import ReadingNetwork
-from parakh.modeling.resampling import resampled
-from parakh.modeling.vectors import Described, Table, vectors_of
+from parakh.modeling.neural.coattention import Stream, TwoStreams, region_encoder
+from parakh.modeling.neural.device import on_device
+from parakh.modeling.neural.frozen_text import FrozenTextNetwork
+from parakh.modeling.neural.resampling import resampled
+from parakh.modeling.neural.vectors import Features, VectorOutput, vectors_of
 
 _FIGURES = [SOCIAL_FIGURES.index(name) for name in ("followers", "friends", "posts", "verified", "shares")]
 
 
-class Social(ReadingNetwork):
+class Social(FrozenTextNetwork):
     """First the two streams learn under a linear layer. Then the classifier learns from their vectors."""
 
     schema = SocialSettings
@@ -44,35 +45,35 @@ class Social(ReadingNetwork):
     def modalities(self) -> tuple[str, ...]:
         return (*super().modalities, *["context"] * self.has_social)
 
-    def forward(self, examples: Sequence[Example]) -> Described:
+    def forward(self, examples: Sequence[Example]) -> VectorOutput:
         read = self.read([example.text for example in examples])
         regions = self.regions([example.picture for example in examples]) if self.regions else None
         text, picture = self.streams(Stream(read.states, read.mask), regions)
         content = torch.cat([text.mean(), picture.mean()], 1) if regions else text.mean()
         vectors = (content - self.centre) / self.spread
         if self.has_social:
-            figures = torch.from_numpy(self.profile.figures(examples)[:, _FIGURES]).to(vectors.device)
+            figures = on_device(self.profile.figures(examples)[:, _FIGURES], vectors.device)
             vectors = torch.cat([vectors, figures / len(_FIGURES) ** 0.5], 1)
         logits = self.classifier.logits(vectors) if self._classifying else self.first_classifier(content)
-        return Described(logits, vectors=vectors)
+        return VectorOutput(logits, vectors=vectors)
 
-    def timings(self, job: Job) -> tuple[float, float]:
+    def timings(self, data: TrainingData) -> tuple[float, float]:
         with self._streams_only():
-            return super().timings(job)
+            return super().timings(data)
 
-    def fit(self, job: Job) -> list[Epoch]:
+    def fit(self, data: TrainingData) -> list[Epoch]:
         with self._streams_only(), self.caching():
-            curves = super().fit(job)
+            curves = super().fit(data)
             train, validation = (
-                Table.of(vectors_of(self.outputs([one.example for one in samples], job.watcher.progress)), samples)
-                for samples in (job.train, job.validation)
+                Features.of(vectors_of(self.outputs([one.example for one in samples], data.reporter.progress)), samples)
+                for samples in (data.train, data.validation)
             )
         self._scale(train, validation)
         if isinstance(self.classifier, Svm):
-            job.watcher.notify(self.classifier.fit(train, job.train, self.settings))
+            data.reporter.notify(self.classifier.fit(train, data.train, self.settings))
         else:
             train = resampled(train, self.settings.resampling, self.settings.seed)
-            self.classifier.fit(job.stage("classifier", train.samples(), validation.samples()))
+            self.classifier.fit(data.stage("classifier", train.samples(), validation.samples()))
         return curves
 
     @contextmanager
@@ -81,7 +82,7 @@ class Social(ReadingNetwork):
         yield
         self._classifying = True
 
-    def _scale(self, train: Table, validation: Table) -> None:
+    def _scale(self, train: Features, validation: Features) -> None:
         """Give the content a total variance of 1, as the five figures have, or its many columns would drown them."""
         content = torch.from_numpy(train.vectors[:, : len(self.centre)])
         self.centre.copy_(content.mean(0))

@@ -14,14 +14,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 from torch import Tensor, nn
 
-from parakh.modeling.coattention import HEAD_WIDTH, TwoStreamSettings
-from parakh.modeling.examples import Sample
-from parakh.modeling.folds import sound_folds
-from parakh.modeling.network import Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.reading import Arrays
-from parakh.modeling.resampling import Resampling, resampled
-from parakh.modeling.vectors import Table, VectorNetwork, two_logits
+from parakh.modeling.inputs.examples import Sample
+from parakh.modeling.inputs.folds import valid_folds
+from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.coattention import HEAD_WIDTH, TwoStreamSettings
+from parakh.modeling.neural.frozen_text import Arrays
+from parakh.modeling.neural.resampling import Resampling, resampled
+from parakh.modeling.neural.vectors import Features, VectorNetwork, two_logits
 
 _FOLDS = 5
 _COMPONENTS = (8, 32)
@@ -51,12 +51,12 @@ class Svm(Arrays):
     bias: Tensor
     gamma: Tensor
 
-    def fit(self, table: Table, samples: Sequence[Sample], settings: SocialSettings) -> str:
+    def fit(self, table: Features, samples: Sequence[Sample], settings: SocialSettings) -> str:
         """Search by folds of stories, each resampled apart from its held-out rows, and say what was chosen."""
-        folds = [(_sampled(kept, table, settings), held) for kept, held in sound_folds(samples, _FOLDS, settings.seed)]
+        folds = [(_sampled(kept, table, settings), held) for kept, held in valid_folds(samples, _FOLDS, settings.seed)]
         most = min(table.vectors.shape[1], *(len(kept) for kept, _ in folds))
         pipeline = make_pipeline(
-            FunctionSampler(func=lambda *rows: resampled(Table(*rows), settings.resampling, settings.seed)),
+            FunctionSampler(func=lambda *rows: resampled(Features(*rows), settings.resampling, settings.seed)),
             PCA(svd_solver="covariance_eigh" if table.vectors.shape[1] < 500 else "auto", random_state=settings.seed),
             SVC(class_weight="balanced" if settings.class_weights else None),
         )
@@ -81,7 +81,7 @@ class Svm(Arrays):
         return two_logits(3 * margins.float())
 
 
-def _sampled(kept: list[int], table: Table, settings: SocialSettings) -> list[int]:
+def _sampled(kept: list[int], table: Features, settings: SocialSettings) -> list[int]:
     """Evenly through the rows in order of class, so that both classes stay."""
     by_class = sorted(kept, key=lambda at: table.labels[at])
     return [by_class[at] for at in np.linspace(0, len(kept) - 1, min(len(kept), settings.search_rows)).astype(int)]
@@ -115,7 +115,7 @@ class _Penalised(VectorNetwork):
 
 
 class Fnn(_Penalised):
-    """Table 1."""
+    """Features 1."""
 
     penalties = (0.01, 0.001, 0.001, 0.001, 0.001)
 
@@ -129,7 +129,7 @@ class Fnn(_Penalised):
 
 
 class Cnn(_Penalised):
-    """Table 2."""
+    """Features 2."""
 
     penalties = (0.01, 0.01, 0.001, 0.001, 0.001)
 

@@ -12,16 +12,16 @@ from parakh.corpus.runner import Progress, silent
 
 if TYPE_CHECKING:
     from parakh.detection.inputs import Item
-    from parakh.modeling.dataset import Row
-    from parakh.modeling.detector import Run
     from parakh.modeling.evaluation.evaluate import Evaluation
     from parakh.modeling.evaluation.experiments import Experiment
     from parakh.modeling.explaining.explain import Explanation
     from parakh.modeling.explaining.summary import Explanations
-    from parakh.modeling.predict import Prediction
-    from parakh.modeling.runs import Record
+    from parakh.modeling.inputs.dataset import Instance
+    from parakh.modeling.runs.files import Record
+    from parakh.modeling.runs.predict import Prediction
+    from parakh.modeling.runs.run import Run
 
-Place = str | PathLike[str]
+PathName = str | PathLike[str]
 Notify = Callable[[str], None]
 ExperimentKind = Literal["seeds", "folds", "languages", "ablations"]
 
@@ -30,14 +30,14 @@ _FOLDS = 5
 _DATASET_SAMPLE = 50
 
 
-def _unheard(_: str) -> None:
+def _ignore(_: str) -> None:
     """Notes that go nowhere."""
 
 
 class Detector:
     """A trained model. `train` and `load_detector` give one."""
 
-    def __init__(self, run: "Run", progress: Progress = silent, notify: Notify = _unheard) -> None:
+    def __init__(self, run: "Run", progress: Progress = silent, notify: Notify = _ignore) -> None:
         self._run, self._progress, self._notify = run, progress, notify
 
     @property
@@ -49,40 +49,40 @@ class Detector:
         """How it was trained, and how it did on the validation split."""
         return self._run.record
 
-    def predict(self, text: str = "", picture: Place | bytes | None = None, **fields: Any) -> "Prediction":
+    def predict(self, text: str = "", picture: PathName | bytes | None = None, **fields: Any) -> "Prediction":
         """One item. The other fields are `id`, `title`, `language`, `text_en`, `source` and `social`."""
         return self.predict_all([{"text": text, "picture": picture, **fields}])[0]
 
     def predict_all(
-        self, items: "Place | Iterable[Item]", *, columns: Mapping[str, str] | None = None
+        self, items: "PathName | Iterable[Item]", *, columns: Mapping[str, str] | None = None
     ) -> list["Prediction"]:
         """A table, text file or picture; or a list of texts, or of mappings with `predict`'s fields."""
-        from parakh.modeling.predict import predict
+        from parakh.modeling.runs.predict import predict
 
         rows = self._rows(items, columns)
         self._readable(rows)
         return predict(self._run, rows, self._progress)
 
-    def explain(self, text: str = "", picture: Place | bytes | None = None, **options: Any) -> "Explanation":
+    def explain(self, text: str = "", picture: PathName | bytes | None = None, **options: Any) -> "Explanation":
         """One item, with the options of `explain_all`."""
         return self.explain_all([{"text": text, "picture": picture}], **options).items[0]
 
     def explain_all(
         self,
-        items: "Place | Iterable[Item]",
+        items: "PathName | Iterable[Item]",
         *,
         columns: Mapping[str, str] | None = None,
         split: str | None = None,
         sample: int | None = None,
-        html: Place | None = None,
+        html: PathName | None = None,
         **options: Any,
     ) -> "Explanations":
         """What `predict_all` takes, or a sample of a dataset. Options: `method`, `samples`, `measure`, `seed`."""
         from parakh.detection.pages import write_explanations
-        from parakh.modeling.dataset import read_dataset
         from parakh.modeling.evaluation.evaluate import rows_to_score
         from parakh.modeling.explaining.explain import Options, explain
         from parakh.modeling.explaining.summary import summarise
+        from parakh.modeling.inputs.dataset import read_dataset
 
         chosen, notes = validated(Options, options, "The explanation"), []
         if isinstance(items, str | PathLike) and (split or Path(items).expanduser().is_dir()):
@@ -105,26 +105,26 @@ class Detector:
         return result
 
     def evaluate(
-        self, dataset: Place, *, split: str = "test", config: str | None = None, html: Place | None = None
+        self, dataset: PathName, *, split: str = "test", config: str | None = None, html: PathName | None = None
     ) -> "Evaluation":
         from parakh.detection.pages import write_evaluation
-        from parakh.modeling.dataset import read_dataset
         from parakh.modeling.evaluation.evaluate import evaluate
+        from parakh.modeling.inputs.dataset import read_dataset
 
         result = evaluate(self._run, read_dataset(dataset, config), split, self._progress)
         if html:
             write_evaluation(result, Path(html).expanduser())
         return result
 
-    def _rows(self, items: "Place | Iterable[Item]", columns: Mapping[str, str] | None) -> list["Row"]:
+    def _rows(self, items: "PathName | Iterable[Item]", columns: Mapping[str, str] | None) -> list["Instance"]:
         from parakh.detection.inputs import file_rows, given_rows
 
         if not isinstance(items, str | PathLike):
             return given_rows(items, self._run.view)
         return file_rows(Path(items).expanduser(), self._run.view, columns or {}, self._notify)
 
-    def _readable(self, rows: Sequence["Row"]) -> list["Row"]:
-        from parakh.modeling.predict import is_readable
+    def _readable(self, rows: Sequence["Instance"]) -> list["Instance"]:
+        from parakh.modeling.runs.predict import is_readable
 
         needed = "a text or a picture" if "picture" in self._run.model.modalities else "a text"
         if not (readable := [row for row in rows if is_readable(self._run, row)]):
@@ -136,33 +136,33 @@ class Detector:
 
 def train(
     model: str,
-    dataset: Place,
-    out: Place,
+    dataset: PathName,
+    out: PathName,
     *,
     preset: str | None = None,
     config: str | None = None,
     progress: Progress = silent,
-    notify: Notify = _unheard,
+    notify: Notify = _ignore,
     **settings: Any,
 ) -> Detector:
     """Train a model on a release, which is a folder or a Hub name. The same call again resumes a killed one."""
-    from parakh.modeling.dataset import read_dataset
-    from parakh.modeling.model import Watcher
-    from parakh.modeling.registry import recipe
-    from parakh.modeling.training.train import train
+    from parakh.modeling.base.model import Reporter
+    from parakh.modeling.inputs.dataset import read_dataset
+    from parakh.modeling.runs.registry import recipe
+    from parakh.modeling.runs.train import train
 
     chosen = recipe(model, preset, settings)
-    run = train(chosen, read_dataset(dataset, config), Path(out).expanduser(), Watcher(progress, notify))
+    run = train(chosen, read_dataset(dataset, config), Path(out).expanduser(), Reporter(progress, notify))
     return Detector(run, progress, notify)
 
 
-def load_detector(run: Place, *, progress: Progress = silent, notify: Notify = _unheard) -> Detector:
-    from parakh.modeling.detector import Run
+def load_detector(run: PathName, *, progress: Progress = silent, notify: Notify = _ignore) -> Detector:
+    from parakh.modeling.runs.run import Run
 
     return Detector(Run.load(Path(run).expanduser()), progress, notify)
 
 
-def evaluate(run: Place | Detector, dataset: Place, **options: Any) -> "Evaluation":
+def evaluate(run: PathName | Detector, dataset: PathName, **options: Any) -> "Evaluation":
     """Score a run on a release. The options are `split`, `config` and `html`."""
     return (run if isinstance(run, Detector) else load_detector(run)).evaluate(dataset, **options)
 
@@ -170,29 +170,29 @@ def evaluate(run: Place | Detector, dataset: Place, **options: Any) -> "Evaluati
 def experiment(
     kind: ExperimentKind,
     models: str | Sequence[str],
-    dataset: Place,
-    out: Place,
+    dataset: PathName,
+    out: PathName,
     *,
     seeds: Sequence[int] = (),
     folds: int | None = None,
     preset: str | None = None,
     config: str | None = None,
     progress: Progress = silent,
-    notify: Notify = _unheard,
+    notify: Notify = _ignore,
     **settings: Any,
 ) -> "Experiment":
     """Train and score many runs in `out`, and write report.html there. A setting goes to each model that has it."""
     from parakh.detection.pages import write_experiment
-    from parakh.modeling.dataset import read_dataset
-    from parakh.modeling.evaluation.experiments import SEEDS, Laboratory
-    from parakh.modeling.model import Watcher
-    from parakh.modeling.registry import recipes
+    from parakh.modeling.base.model import Reporter
+    from parakh.modeling.evaluation.experiments import SEEDS, ExperimentRunner
+    from parakh.modeling.inputs.dataset import read_dataset
+    from parakh.modeling.runs.registry import recipes
 
     chosen = recipes([models] if isinstance(models, str) else models, preset, settings)
     seeds = seeds or (SEEDS if kind == "seeds" else [next(iter(chosen.values())).settings.seed])
     folds = _FOLDS if kind == "folds" and folds is None else folds
     folder = Path(out).expanduser()
-    laboratory = Laboratory(read_dataset(dataset, config), folder, Watcher(progress, notify), seeds, folds)
-    result = laboratory.run(kind, chosen)
+    runner = ExperimentRunner(read_dataset(dataset, config), folder, Reporter(progress, notify), seeds, folds)
+    result = runner.run(kind, chosen)
     write_experiment(result, folder / REPORT_FILE)
     return result

@@ -18,14 +18,14 @@ if TYPE_CHECKING:
     from parakh.modeling.evaluation.evaluate import Evaluation
     from parakh.modeling.evaluation.experiments import Experiment
     from parakh.modeling.explaining.summary import Explanations
-    from parakh.modeling.runs import Record
+    from parakh.modeling.runs.files import Record
 
 app = typer.Typer()
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `train` wrote.")]
 Dataset = Annotated[str, typer.Argument(metavar="DATASET", help="A release's folder, or its name on the Hub.")]
 Config = Annotated[str | None, typer.Option(metavar="NAME", help="The dataset's config; by default, all.")]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="paper, cpu, gpu or plain; by default, as suits.")]
-Wishes = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, such as epochs=5.")]
+Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A setting, such as epochs=5.")]
 Page = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also write a page.")]
 Text = Annotated[str | None, typer.Option(help="A text, in place of FILE.")]
 PictureFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A picture, alone or with --text.")]
@@ -46,11 +46,11 @@ def train(
     runs: Annotated[list[Path] | None, typer.Option("--run", metavar="RUN", help="For ensemble: each member.")] = None,
     preset: Preset = None,
     config: Config = None,
-    wishes: Wishes = None,
+    overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a detector."""
-    from parakh.modeling.training.train import is_main_process
+    from parakh.modeling.runs.train import is_main_process
 
     given: dict[str, Any] = {"minutes": minutes, "runs": runs and [str(context.obj / run) for run in runs]}
     given = {key: value for key, value in given.items() if value is not None}
@@ -59,7 +59,7 @@ def train(
             _model(context, model),
             located(context, dataset),
             context.obj / out,
-            **_settings(context, wishes, preset=preset, config=config, progress=progress, notify=_note, **given),
+            **_settings(context, overrides, preset=preset, config=config, progress=progress, notify=_note, **given),
         )
     if is_main_process():
         report(detector.record, as_json, lambda record: _render_record(record, detector.folder))
@@ -93,7 +93,7 @@ def experiment(
     folds: Annotated[int | None, typer.Option(min=2, help="Folds by story, in place of the splits.")] = None,
     preset: Preset = None,
     config: Config = None,
-    wishes: Wishes = None,
+    overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
     """Compare models over seeds, folds, languages or ablations."""
@@ -104,7 +104,7 @@ def experiment(
             [_model(context, name.strip()) for name in models.split(",") if name.strip()],
             located(context, dataset),
             context.obj / out,
-            **_settings(context, wishes, progress=progress, notify=_note, **options),
+            **_settings(context, overrides, progress=progress, notify=_note, **options),
         )
     report(result, as_json, _render_experiment)
     _note(f"The report is {context.obj / out / modeling.REPORT_FILE}")
@@ -186,7 +186,7 @@ def _note(line: str) -> None:
 
 def _model(context: typer.Context, name: str) -> str:
     """A run's folder is often named after its model, and is no checkpoint."""
-    from parakh.modeling.registry import registry
+    from parakh.modeling.runs.registry import registry
 
     return name if name in registry().models else located(context, name)
 
@@ -197,8 +197,8 @@ def _page(context: typer.Context, html: Path | None) -> Path | None:
     return context.obj / html if html else None
 
 
-def _settings(context: typer.Context, wishes: list[str] | None, **options: Any) -> dict[str, Any]:
-    settings = pairs("--set", wishes or [])
+def _settings(context: typer.Context, overrides: list[str] | None, **options: Any) -> dict[str, Any]:
+    settings = pairs("--set", overrides or [])
     if taken := settings.keys() & {*options, "kind", "model", "models", "dataset", "out"}:
         raise ParakhError(f"'{min(taken)}' is not a setting. See --help.")
     folders = {key: located(context, value) for key, value in settings.items() if key.endswith("encoder") and value}

@@ -1,5 +1,6 @@
 """Which checkpoints a workspace uses, and where their files are."""
 
+import hashlib
 import os
 import time
 import warnings
@@ -86,8 +87,17 @@ def checkpoint_folder(checkpoint: str) -> Path:
     return folder
 
 
+def content_digest(files: Iterable[Path]) -> str:
+    """A hash of every byte of a checkpoint's files, which takes about half a second for each gigabyte."""
+    hashes = []
+    for path in files:
+        with path.open("rb") as file:
+            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(hashes).hex()
+
+
 def sampled_digest(files: Iterable[Path]) -> str:
-    """Tells one checkpoint's files from another's without reading gigabytes."""
+    """How 0.1.0 knew a checkpoint's files. It reads 256 kB of each, and so misses a change to a few weights."""
     pieces = []
     for path in files:
         with path.open("rb") as file:

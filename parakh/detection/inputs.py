@@ -19,9 +19,9 @@ from parakh.crawler.importing.tables import read_table
 from parakh.curation.clean import statement
 from parakh.curation.language.identify import identify
 from parakh.curation.picture_file import examine
-from parakh.modeling.dataset import Row, with_title
-from parakh.modeling.examples import Example, Picture
-from parakh.modeling.view import View
+from parakh.modeling.inputs.dataset import Instance, with_title
+from parakh.modeling.inputs.examples import Example, Picture
+from parakh.modeling.inputs.view import View
 
 Item = str | Mapping[str, Any]
 """A text, or a mapping with any of `FIELDS`."""
@@ -29,7 +29,7 @@ Item = str | Mapping[str, Any]
 FIELDS = ("id", "text", "title", "picture", "language", "text_en", "source", "social")
 
 
-def given_rows(items: Iterable[Item], view: View) -> list[Row]:
+def given_rows(items: Iterable[Item], view: View) -> list[Instance]:
     rows = []
     for number, item in enumerate(items, 1):
         fields = dict(item) if isinstance(item, Mapping) else {"text": item}
@@ -42,7 +42,7 @@ def given_rows(items: Iterable[Item], view: View) -> list[Row]:
     return rows
 
 
-def file_rows(path: Path, view: View, columns: Mapping[str, str], warn: Callable[[str], None]) -> list[Row]:
+def file_rows(path: Path, view: View, columns: Mapping[str, str], warn: Callable[[str], None]) -> list[Instance]:
     """A cell that cannot be read is left out of its row, with a warning."""
     suffix = suffix_of(path)
     if suffix != ".pdf" and suffix in Image.registered_extensions():
@@ -56,7 +56,7 @@ def file_rows(path: Path, view: View, columns: Mapping[str, str], warn: Callable
     return list(_table_rows(path, view, columns, warn))
 
 
-def _table_rows(path: Path, view: View, chosen: Mapping[str, str], warn: Callable[[str], None]) -> Iterator[Row]:
+def _table_rows(path: Path, view: View, chosen: Mapping[str, str], warn: Callable[[str], None]) -> Iterator[Instance]:
     require_fields(chosen)
     layout, finder = layouts()[PLAIN], PictureFinder([path.parent], CrawlSettings().max_picture_mb)
     found: set[str] = set()
@@ -95,7 +95,7 @@ def _named_picture(finder: PictureFinder, cell: Any) -> Picture | None:
     return _picture(arrival.pictures[0])
 
 
-def _row(fields: Mapping[str, Any], number: str, view: View) -> Row:
+def _row(fields: Mapping[str, Any], number: str, view: View) -> Instance:
     title, text = cells.text(fields.get("title")), cells.text(fields.get("text"))
     text = (
         statement("article" if title else "post", title, text) if view.field == "statement" else with_title(title, text)
@@ -111,7 +111,7 @@ def _row(fields: Mapping[str, Any], number: str, view: View) -> Row:
         fields.get("source") or None,
         {name: _figure(name, cell) for name, cell in (fields.get("social") or {}).items() if cells.value(cell)},
     )
-    return Row(str(fields.get("id") or number), split="", group=number, label=None, example=example)
+    return Instance(str(fields.get("id") or number), split="", group=number, label=None, example=example)
 
 
 def _figure(name: str, cell: Any) -> object:

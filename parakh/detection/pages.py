@@ -11,9 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from parakh.detection import tables
 from parakh.modeling.evaluation.evaluate import Evaluation
 from parakh.modeling.evaluation.experiments import Experiment
-from parakh.modeling.examples import Picture
 from parakh.modeling.explaining.explain import Explanation
 from parakh.modeling.explaining.summary import Explanations
+from parakh.modeling.inputs.examples import Picture
 
 _THUMBNAIL = (480, 480)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from parakh.modeling.predict import Prediction
+from parakh.modeling.runs.predict import Prediction
 
 _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from parakh.modeling.dataset import Shortcut
+from parakh.modeling.base.metrics import Estimate
+from parakh.modeling.base.model import MemberScore
 from parakh.modeling.evaluation.evaluate import Evaluation
-from parakh.modeling.evaluation.experiments import Experiment, Line
-from parakh.modeling.evaluation.metrics import Estimate
+from parakh.modeling.evaluation.experiments import Comparison, Experiment
 from parakh.modeling.explaining.summary import Explanations
-from parakh.modeling.model import Standing
+from parakh.modeling.inputs.dataset import Shortcut
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -48,9 +48,9 @@ def metrics_table(model: str, metrics: Mapping[str, Estimate], baseline: Mapping
     return Table(("Metric", model, "Linear baseline"), rows)
 
 
-def leaderboard_tables(standings: Sequence[Standing]) -> Iterator[Table]:
-    if standings:
-        yield Table(("Model", "Macro-F1", "Log loss", "CPU minutes", "Weight"), list(map(_standing_cells, standings)))
+def leaderboard_tables(members: Sequence[MemberScore]) -> Iterator[Table]:
+    if members:
+        yield Table(("Model", "Macro-F1", "Log loss", "CPU minutes", "Weight"), list(map(_member_cells, members)))
 
 
 def shortcut_remark(shortcut: Shortcut | None) -> str:
@@ -123,7 +123,7 @@ def summary_tables(result: Explanations) -> Iterator[Table]:
         )
 
 
-def _cells(line: Line) -> tuple[object, ...]:
+def _cells(line: Comparison) -> tuple[object, ...]:
     accuracy, recall = (
         _figure(one.value) if (one := line.metrics.get(name)) else None for name in ("accuracy", "recall")
     )
@@ -131,7 +131,7 @@ def _cells(line: Line) -> tuple[object, ...]:
     return line.name, line.rows, line.metrics["macro_f1"], _figure(line.spread), accuracy, recall, *tests
 
 
-def _standing_cells(one: Standing) -> tuple[object, ...]:
+def _member_cells(one: MemberScore) -> tuple[object, ...]:
     minutes = None if one.cpu_seconds is None else f"{one.cpu_seconds / 60:.1f}"
     weight = _figure(one.weight) or (f"not trained: {one.remark}" if one.remark else "not chosen")
     return one.name, _figure(one.macro_f1), _figure(one.log_loss), minutes, weight

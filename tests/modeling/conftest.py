@@ -18,6 +18,16 @@ def own_cache_and_one_thread(tmp_path_factory):
     torch.set_num_threads(threads)
 
 
+@pytest.fixture(autouse=True)
+def stopped_clock(monkeypatch):
+    """No time passes, so that a busy machine changes nothing that `auto` or the training loop decides."""
+    from parakh.modeling.ensembles import auto
+    from parakh.modeling.neural.training import loop
+
+    for module in (auto, loop):
+        monkeypatch.setattr(module, "monotonic", lambda: 0)
+
+
 @pytest.fixture(scope="package")
 def tiny(tmp_path_factory):
     return tiny_settings(tmp_path_factory.mktemp("encoders"))

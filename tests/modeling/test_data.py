@@ -7,11 +7,11 @@ from pyarrow import parquet
 
 import parakh
 from parakh import ParakhError
-from parakh.modeling.dataset import read_dataset
-from parakh.modeling.disguises import undisguised
-from parakh.modeling.folds import fold_of_groups
-from parakh.modeling.spans import sentence_spans, word_spans
-from parakh.modeling.view import View
+from parakh.modeling.inputs.dataset import read_dataset
+from parakh.modeling.inputs.disguises import undisguised
+from parakh.modeling.inputs.folds import fold_of_groups
+from parakh.modeling.inputs.spans import sentence_spans, word_spans
+from parakh.modeling.inputs.view import View
 from tests.support.releases import planted, variant, write_release
 
 
@@ -155,7 +155,7 @@ def test_disguises_are_undone_and_other_text_is_left_alone(given, read):
     [("host", "देखें t.co bbc.com"), ("remove", "देखें"), ("keep", "देखें https://t.co/Ab1 www.bbc.com/x")],
 )
 def test_links_are_kept_shortened_or_removed(links, read):
-    assert View(links=links).wording("देखें https://t.co/Ab1 www.bbc.com/x") == read
+    assert View(links=links).prepared("देखें https://t.co/Ab1 www.bbc.com/x") == read
 
 
 def test_no_pair_shows_a_held_out_picture_to_training(tmp_path):

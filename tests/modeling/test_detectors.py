@@ -9,16 +9,16 @@ import torch
 import parakh
 from parakh.corpus.errors import ParakhError
 from parakh.detection.tables import evaluation_tables
-from parakh.modeling import resampling
-from parakh.modeling.dataset import read_dataset
-from parakh.modeling.examples import Example, Picture, Sample
-from parakh.modeling.model import Job
+from parakh.modeling.base.model import TrainingData
+from parakh.modeling.inputs.dataset import read_dataset
+from parakh.modeling.inputs.examples import Example, Picture, Sample
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models import emfnd, social, social_classifiers
 from parakh.modeling.models.emfnd import BaseModels, sentiment
 from parakh.modeling.models.emfnd_members import MetaClassifier
-from parakh.modeling.profile import Profile
-from parakh.modeling.registry import entry, model_class, recipe
-from parakh.modeling.vectors import Table
+from parakh.modeling.neural import resampling
+from parakh.modeling.neural.vectors import Features
+from parakh.modeling.runs.registry import model_class, model_spec, recipe
 from tests.support.checkpoints import tiny_clip, tiny_detector, tiny_layers
 from tests.support.releases import COLOURS, picture, planted, write_release
 
@@ -102,7 +102,7 @@ def test_clip_learns_from_pictures_and_refuses_another_checkpoint(tmp_path, rele
 @pytest.mark.parametrize(
     ("model", "changes"),
     [
-        *(("emfnd", change) for change in ({}, *entry("emfnd").ablations.values())),
+        *(("emfnd", change) for change in ({}, *model_spec("emfnd").ablations.values())),
         ("social", {"classifier": "cnn"}),
         *(("f2ind", {"text": text}) for text in ("mean", "lstm", "bilstm")),
     ],
@@ -175,8 +175,8 @@ def test_t5_learns_only_from_votes_on_stories_that_the_voters_never_saw(monkeypa
     taught, voted, stacked = {}, [], []
     votes = BaseModels.votes
 
-    def fit(self, job):
-        taught[self] = {sample.group for sample in (*job.train, *job.variants)}
+    def fit(self, data):
+        taught[self] = {sample.group for sample in (*data.train, *data.variants)}
 
     def watched(self, rows):
         assert not taught[self] & {sample.group for sample in rows}
@@ -185,9 +185,9 @@ def test_t5_learns_only_from_votes_on_stories_that_the_voters_never_saw(monkeypa
 
     monkeypatch.setattr(BaseModels, "fit", fit)
     monkeypatch.setattr(BaseModels, "votes", watched)
-    monkeypatch.setattr(MetaClassifier, "fit", lambda _, job: stacked.extend(job.train))
+    monkeypatch.setattr(MetaClassifier, "fit", lambda _, data: stacked.extend(data.train))
     network = built("emfnd", settings("emfnd", stacking_folds=folds), train)
-    network.fit(Job(train, [sample._replace(group="validation") for sample in samples[70:]], variants=train))
+    network.fit(TrainingData(train, [sample._replace(group="validation") for sample in samples[70:]], variants=train))
     np.testing.assert_array_equal([sample.example.values for sample in stacked], np.concatenate(voted[:-1]))
     assert len(stacked) == 70 if folds == 3 else 0 < len(stacked) == 70 - 2 * len(taught[network.base])
 
@@ -197,8 +197,8 @@ def test_emfnd_reports_its_members_and_similarities(tmp_path, settings):
     for row in rows:
         row["image_details"] = [{"text": row["text"] if row["label"] else "सड़क बाज़ार"}]
     release = write_release(tmp_path / "data", rows)
-    wishes = settings("emfnd", epochs=1, resampling="smote", stacking_folds=2, adversarial_weight=0.1)
-    detector = parakh.train("emfnd", release, tmp_path / "run", **wishes)
+    overrides = settings("emfnd", epochs=1, resampling="smote", stacking_folds=2, adversarial_weight=0.1)
+    detector = parakh.train("emfnd", release, tmp_path / "run", **overrides)
     result = detector.evaluate(release)
     assert list(result.members) == ["Bi-GRU", "Transformer-XL", "DistilBERT", "XLNet", "soft vote"]
     assert list(result.similarities) == ["textual", "contextual", "post-training"]
@@ -230,10 +230,10 @@ def test_a_model_of_pictures_alone_needs_pictures(tmp_path, releases, settings):
 def test_resampling_adds_only_to_the_rarer_class_and_copes_with_odd_data(method):
     vectors = np.random.default_rng(0).normal(size=(100, 3)).astype(np.float32)
     labels = (np.arange(100) >= 25).astype(int)
-    more = resampling.resampled(Table(vectors + labels[:, None].astype(np.float32), labels), method, 1)
+    more = resampling.resampled(Features(vectors + labels[:, None].astype(np.float32), labels), method, 1)
     assert np.bincount(more.labels).tolist() == [pytest.approx(75, abs=8), 75]
-    apart = Table(vectors + 100 * labels[:, None].astype(np.float32), labels)
-    for table in (apart, Table(vectors[24:], labels[24:]), Table(vectors[23:28], labels[23:28])):
+    apart = Features(vectors + 100 * labels[:, None].astype(np.float32), labels)
+    for table in (apart, Features(vectors[24:], labels[24:]), Features(vectors[23:28], labels[23:28])):
         assert (resampling.resampled(table, method, 1).labels == 1).sum() == (table.labels == 1).sum()
 
 
@@ -254,7 +254,7 @@ def test_no_resampled_row_has_seen_held_out_data(monkeypatch, samples, settings,
 
     for module in (social, social_classifiers):
         monkeypatch.setattr(module, "resampled", watched)
-    network.fit(Job(train, numbered[60:]))
+    network.fit(TrainingData(train, numbered[60:]))
     *searched, final = given
     assert final == set(range(60))
     held_out = {frozenset(final - rows) for rows in searched if rows < final}

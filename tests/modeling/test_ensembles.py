@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from itertools import count
 
 import numpy as np
 import pytest
@@ -9,10 +10,10 @@ from scipy.special import expit
 import parakh
 from parakh.cli import main
 from parakh.corpus.errors import ParakhError
-from parakh.modeling.examples import Example, Sample
-from parakh.modeling.models import auto
-from parakh.modeling.models.auto import best_combination
-from parakh.modeling.models.ensemble import combined
+from parakh.modeling.ensembles import auto
+from parakh.modeling.ensembles.auto import best_combination
+from parakh.modeling.ensembles.ensemble import combined
+from parakh.modeling.inputs.examples import Example, Sample
 from parakh.modeling.models.late import LateFusion
 from tests.support.releases import COLOURS, picture, planted, write_release
 
@@ -83,11 +84,11 @@ def test_an_ensemble_refuses_what_it_cannot_combine(tmp_path, halves, members):
 
 
 def test_the_best_combination_takes_what_adds_and_leaves_noise_and_copies():
-    chance = np.random.default_rng(0)
-    labels = chance.integers(2, size=1000)
-    first, second = (2 * (1 - 2 * labels + chance.normal(size=1000)) for _ in range(2))
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=1000)
+    first, second = (2 * (1 - 2 * labels + rng.normal(size=1000)) for _ in range(2))
     samples = [Sample(Example(), label, str(at)) for at, label in enumerate(labels)]
-    method, chosen = best_combination(np.array([chance.normal(size=1000), first, first, second]), samples, 0)
+    method, chosen = best_combination(np.array([rng.normal(size=1000), first, first, second]), samples, 0)
     assert (method, sorted(chosen)) == ("stack", [1, 3])
     assert best_combination(np.array([first, first])[:, :15], samples[:15], 0) == ("vote", [0, 1])
 
@@ -103,8 +104,9 @@ def test_auto_picks_on_validation_and_no_test_row_reaches_a_member(tmp_path, hal
     assert parakh.load_detector(tmp_path).evaluate(halves).gain.low > 0
 
 
-def test_auto_with_no_time_still_gives_a_detector_and_says_why(tmp_path, halves):
-    detector = parakh.train("auto", halves, tmp_path, minutes=1e-9)
+def test_auto_with_no_time_still_gives_a_detector_and_says_why(tmp_path, halves, monkeypatch):
+    monkeypatch.setattr(auto, "monotonic", count(step=3600).__next__)
+    detector = parakh.train("auto", halves, tmp_path)
     first, *others = detector.record.leaderboard
     assert (first.name, first.weight > 0) == ("linear", True)
     assert {one.remark for one in others} == {"no time was left"}
@@ -147,16 +149,16 @@ def test_a_killed_auto_keeps_its_finished_members(tmp_path, halves, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("wishes", "cause"),
+    ("overrides", "cause"),
     [
         ({"minutes": 0}, "minutes"),
         ({"candidates": "linear,auto"}, "made of runs"),
         ({"candidates": "x"}, "no model 'x'"),
     ],
 )
-def test_auto_names_a_bad_setting(tmp_path, halves, wishes, cause):
+def test_auto_names_a_bad_setting(tmp_path, halves, overrides, cause):
     with pytest.raises(ParakhError, match=cause):
-        parakh.train("auto", halves, tmp_path, **wishes)
+        parakh.train("auto", halves, tmp_path, **overrides)
 
 
 def test_the_command_line_takes_minutes_and_runs_and_shows_a_leaderboard(tmp_path, halves, capsys, monkeypatch):

@@ -6,8 +6,8 @@ from sklearn import metrics
 
 import parakh
 from parakh import ParakhError
-from parakh.modeling.calibration import Calibration
-from parakh.modeling.evaluation.metrics import Outcomes, difference, estimate, measure
+from parakh.modeling.base.calibration import Calibration
+from parakh.modeling.base.metrics import Outcomes, difference, estimate, measure
 from tests.support.releases import SIGNS, planted, variant, write_release
 
 
@@ -66,10 +66,10 @@ def test_a_metric_that_one_class_leaves_undefined_is_left_out():
 
 
 def test_calibration_recovers_true_odds_and_the_threshold_that_serves_macro_f1():
-    chance = np.random.default_rng(0)
-    odds = chance.normal(-2, 2, 20_000)
-    fake = chance.random(len(odds)) < expit(odds)
-    calibration = Calibration.fit([4 * odds + 3, chance.normal(size=len(odds))], fake)
+    rng = np.random.default_rng(0)
+    odds = rng.normal(-2, 2, 20_000)
+    fake = rng.random(len(odds)) < expit(odds)
+    calibration = Calibration.fit([4 * odds + 3, rng.normal(size=len(odds))], fake)
     assert (*calibration.weights, calibration.bias) == pytest.approx((0.25, 0, -0.75), abs=0.04)
     scores = {cut: metrics.f1_score(fake, expit(odds) >= cut, average="macro") for cut in (0.3, 0.4, 0.45, 0.6)}
     assert metrics.f1_score(fake, expit(odds) >= calibration.threshold, average="macro") > max(scores.values()) - 0.003

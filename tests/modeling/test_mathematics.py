@@ -11,20 +11,20 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 from torch import nn
 
-from parakh.modeling.coattention import CoAttention, Stream
-from parakh.modeling.encoders.backbones import MinMaxEncoder, picture_encoder
-from parakh.modeling.encoders.objects import ObjectDetector, _renamed
-from parakh.modeling.encoders.pictures import PictureEncoder
-from parakh.modeling.encoders.regions import RegionEncoder, pooled
-from parakh.modeling.examples import Picture
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.examples import Picture
+from parakh.modeling.inputs.preprocessing import reworded
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.f2ind import Anfis, F2ind, F2indSettings
 from parakh.modeling.models.forest import Trees
 from parakh.modeling.models.social_classifiers import Cnn, Fnn, SocialSettings, Svm
-from parakh.modeling.network import Output
-from parakh.modeling.profile import Profile
-from parakh.modeling.settings import NetworkSettings
-from parakh.modeling.transformer_xl import TransformerXl
-from parakh.modeling.wording import reworded
+from parakh.modeling.neural.classifier import Output
+from parakh.modeling.neural.coattention import CoAttention, Stream
+from parakh.modeling.neural.encoders.backbones import MinMaxEncoder, picture_encoder
+from parakh.modeling.neural.encoders.objects import ObjectDetector, _renamed
+from parakh.modeling.neural.encoders.pictures import PictureEncoder
+from parakh.modeling.neural.encoders.regions import RegionEncoder, pooled
+from parakh.modeling.neural.transformer_xl import TransformerXl
 from tests.support.checkpoints import tiny_detector, tiny_vgg
 from tests.support.releases import COLOURS, picture
 
@@ -142,7 +142,7 @@ def test_a_region_is_the_mean_of_the_cells_under_its_box():
 
 @pytest.mark.parametrize(("sureness", "objects"), [(1.6, 36), (1.5, 0)])
 def test_regions_are_the_whole_picture_and_at_most_36_sure_objects(tmp_path, tiny, sureness, objects):
-    """Against two logits of nought, 1.6 is a confidence of 0.712 and 1.5 is one of 0.691."""
+    """Against two logits of zero, 1.6 is a confidence of 0.712 and 1.5 is one of 0.691."""
     settings = NetworkSettings(**tiny)
     detector = ObjectDetector(tiny_detector(tmp_path, sureness), settings)
     regions = RegionEncoder(PictureEncoder(settings, 7), detector)([None, RED])
@@ -174,7 +174,9 @@ def test_min_max_pixels_do_not_share_the_plain_ones_cache(tiny):
     plain, stretched = PictureEncoder(NetworkSettings(**tiny)), MinMaxEncoder(NetworkSettings(**tiny))
     with plain.cache.on_disk(), stretched.cache.on_disk():
         assert not torch.allclose(plain([RED]).mean(), stretched([RED]).mean())
-    assert [value.item() for value in stretched._pixels(RED.open(), False).aminmax()] == [0, 1]
+    assert [
+        value.item() for value in stretched._scaled(stretched.picture_loader.get(RED)[None].float(), False).aminmax()
+    ] == [0, 1]
 
 
 def test_stored_trees_and_svms_score_as_scikit_learns():

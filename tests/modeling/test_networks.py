@@ -7,16 +7,16 @@ import torch
 from torch import nn
 
 import parakh
-from parakh.modeling.dataset import read_dataset
-from parakh.modeling.encoders.graph import GraphEncoder
-from parakh.modeling.encoders.pictures import PictureEncoder
-from parakh.modeling.encoders.text import TextEncoder
-from parakh.modeling.examples import Example, Picture, Sample
-from parakh.modeling.layers import Bidirectional
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.dataset import read_dataset
+from parakh.modeling.inputs.examples import Example, Picture, Sample
+from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.hemt import Hemt, HemtSettings
-from parakh.modeling.profile import Profile
-from parakh.modeling.registry import entry, model_class, recipe, registry
-from parakh.modeling.settings import NetworkSettings
+from parakh.modeling.neural.encoders.graph import GraphEncoder
+from parakh.modeling.neural.encoders.pictures import PictureEncoder
+from parakh.modeling.neural.encoders.text import TextEncoder
+from parakh.modeling.neural.layers import Bidirectional
+from parakh.modeling.runs.registry import model_class, model_spec, recipe, registry
 from tests.support.encoders import tiny_picture_encoder, tiny_text_encoder
 from tests.support.releases import COLOURS, SIGNS, picture, planted, variant, write_release
 
@@ -50,7 +50,7 @@ def test_every_weight_that_learns_gets_a_gradient(samples, tiny_hemt, changes):
     ] == []
 
 
-@pytest.mark.parametrize("changes", [{}, *entry("hemt").ablations.values()])
+@pytest.mark.parametrize("changes", [{}, *model_spec("hemt").ablations.values()])
 def test_padding_and_batch_order_change_no_score(samples, tiny_hemt, changes):
     examples = [Example(), Example("नदी " * 300), *(sample.example for sample in samples[:14])]
     network = built(samples, tiny_hemt, by_length=False, cache_gb=0, **changes)
@@ -73,10 +73,9 @@ def test_a_signal_in_one_branch_is_learnt_through_that_branch(tmp_path, tiny_hem
 
 
 def test_the_alignment_head_learns_which_picture_fits(tmp_path, tiny_hemt):
-    rows, chance = planted("text", "picture", count=300), Random(2)
+    rows, rng = planted("text", "picture", count=300), Random(2)
     swapped = [
-        variant(row, "swap", aligned=False, images=[{"bytes": picture(COLOURS[1 - row["label"]], chance)}])
-        for row in rows
+        variant(row, "swap", aligned=False, images=[{"bytes": picture(COLOURS[1 - row["label"]], rng)}]) for row in rows
     ]
     release = write_release(tmp_path / "data", rows, misaligned=[row | {"aligned": True} for row in rows] + swapped)
     settings = tiny_hemt | {"cnn": False, "lstm": False, "graph": False, "epochs": 6, "patience": 6}
@@ -181,9 +180,9 @@ def test_the_default_sizes_are_the_papers(samples, tiny):
 
 def test_every_preset_and_ablation_in_the_registry_is_valid():
     for name in registry().models:
-        for preset in registry().presets | entry(name).presets:
+        for preset in registry().presets | model_spec(name).presets:
             assert isinstance(recipe(name, preset).settings, model_class(name).schema)
-        for change in entry(name).ablations.values():
+        for change in model_spec(name).ablations.values():
             assert recipe(name, "cpu", change) != recipe(name, "cpu")
 
 

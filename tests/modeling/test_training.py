@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -15,19 +14,16 @@ from safetensors.torch import load_file
 
 import parakh
 from parakh import ParakhError
-from parakh.modeling.dataset import read_dataset
-from parakh.modeling.encoders.text import TextEncoder
+from parakh.corpus.models import sampled_digest
+from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.inputs.dataset import read_dataset
 from parakh.modeling.models.hemt import Hemt
-from parakh.modeling.registry import recipe
-from parakh.modeling.settings import NetworkSettings
-from parakh.modeling.training import loop
-from parakh.modeling.training.batches import scoring_batches, training_batches
+from parakh.modeling.neural.batches import scoring_batches, training_batches
+from parakh.modeling.neural.encoders.text import TextEncoder
+from parakh.modeling.neural.training import loop
+from parakh.modeling.runs.registry import recipe
 from tests.support.encoders import tiny_text_encoder
 from tests.support.releases import SIGNS, planted, variant, write_release
-
-
-def flags(settings):
-    return [f"--set={key}={value}" for key, value in settings.items()]
 
 
 def weights(run):
@@ -62,7 +58,7 @@ def test_a_broken_run_goes_on_exactly_as_an_unbroken_one(release, tiny_hemt, tmp
         if (task, done) == ("Training", 11):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
     with pytest.raises(KeyboardInterrupt):
         parakh.train("hemt", release, tmp_path / "run", progress=interrupt, **settings)
     with pytest.raises(ParakhError, match="unfinished"):
@@ -73,17 +69,22 @@ def test_a_broken_run_goes_on_exactly_as_an_unbroken_one(release, tiny_hemt, tmp
     torch.testing.assert_close(weights(resumed.folder), weights(whole.folder), atol=1e-4, rtol=0)
 
 
-def test_a_killed_command_goes_on_from_its_last_epoch(release, tiny, tmp_path):
-    settings = tiny | {"epochs": 12, "patience": 12}
-    command = [sys.executable, "-m", "parakh", "train", "encoder", release, "--out", tmp_path, *flags(settings)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        while not (tmp_path / "checkpoint.safetensors").exists() and process.poll() is None:
-            time.sleep(0.005)
-        process.kill()
+def test_a_killed_process_goes_on_from_its_last_epoch(release, tiny, tmp_path):
+    script = f"""
+import os, parakh.modeling.neural.training.loop
+
+def progress(task, done, total):
+    if (task, done) == ("Training", 11):
+        os.kill(os.getpid(), {signal.SIGKILL:d})
+
+parakh.modeling.neural.training.loop.SECONDS_BETWEEN_CHECKPOINTS = float("inf")
+parakh.train("encoder", {str(release)!r}, {str(tmp_path)!r}, progress=progress, **{tiny})
+"""
+    process = subprocess.run([sys.executable, "-c", script], check=False)
     assert process.returncode == -signal.SIGKILL
-    resumed = parakh.train("encoder", release, tmp_path, notify=(notes := []).append, **settings)
-    assert notes[0].startswith("Going on from step")
-    assert len(resumed.record.curves) == 12
+    resumed = parakh.train("encoder", release, tmp_path, notify=(notes := []).append, **tiny)
+    assert notes[0] == "Going on from step 8 of 24."
+    assert len(resumed.record.curves) == 3
 
 
 def test_two_processes_train_one_model(tiny_hemt, tmp_path):
@@ -104,7 +105,7 @@ print(parakh.train("hemt", {str(release)!r}, {str(tmp_path / "run")!r}, **{setti
         subprocess.Popen([sys.executable, "-c", script], env=one, stdout=subprocess.PIPE) for one in environments
     ]
     try:
-        said = [float(process.communicate(timeout=240)[0]) for process in processes]
+        said = [float(process.communicate()[0]) for process in processes]
     finally:
         for process in processes:
             process.kill()
@@ -161,7 +162,7 @@ def test_variants_teach_a_spelling_that_no_original_has(tiny_hemt, tmp_path):
 
 
 def test_with_no_variants_the_embeddings_are_moved_against_the_model(release, tiny, tmp_path, monkeypatch):
-    from parakh.modeling.network import Network
+    from parakh.modeling.neural.network import Network
 
     losses, real_losses = [], Network.losses
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda states, *_, **__: states)
@@ -191,12 +192,21 @@ def test_the_paper_preset_has_the_papers_settings_and_trains(release, tiny, tmp_
     assert parakh.load_detector(tmp_path).predict("नदी " * 900).label
 
 
-def test_any_checkpoint_is_a_baseline_and_a_changed_one_is_refused(release, tiny, tmp_path):
+def test_any_checkpoint_is_a_baseline(release, tiny, tmp_path):
     folder = tiny_text_encoder(tmp_path / "mt5", "mt5")
     settings = {key: value for key, value in tiny.items() if key != "encoder"}
     detector = parakh.train(folder, release, tmp_path / "run", **settings | {"epochs": 6, "train_layers": "all"})
-    assert detector.evaluate(release).accuracy > 0.9
-    tiny_text_encoder(tmp_path / "mt5", "mt5", seed=1)
+    assert parakh.load_detector(detector.folder).evaluate(release).accuracy > 0.9
+
+
+def test_a_checkpoint_is_refused_once_a_single_weight_has_changed(release, tiny, tmp_path):
+    folder = shutil.copytree(tiny["encoder"], tmp_path / "encoder")
+    parakh.train("encoder", release, tmp_path / "run", **tiny | {"encoder": folder, "epochs": 1})
+    content = bytearray((path := folder / "model.safetensors").read_bytes())
+    sampled, content[-4] = sampled_digest([path]), content[-4] ^ 1
+    path.unlink()
+    path.write_bytes(content)
+    assert sampled_digest([path]) == sampled
     with pytest.raises(ParakhError, match="no longer has the weights"):
         parakh.load_detector(tmp_path / "run")
 

@@ -22,9 +22,9 @@ COLOURS = ((220, 30, 30), (30, 30, 220))
 _SPLITS = ("train", "train", "train", "validation", "test")
 
 
-def picture(colour, chance=None):
+def picture(colour, rng=None):
     """Grey noise, with the colour in its top left quarter."""
-    image = Image.frombytes("L", (32, 32), (chance or Random(0)).randbytes(32 * 32)).point(lambda v: 96 + v // 4)
+    image = Image.frombytes("L", (32, 32), (rng or Random(0)).randbytes(32 * 32)).point(lambda v: 96 + v // 4)
     image = image.convert("RGB")
     image.paste(colour, (0, 0, 16, 16))
     image.save(file := BytesIO(), "PNG")
@@ -33,12 +33,12 @@ def picture(colour, chance=None):
 
 def planted(*signals, count=200, pictures=False, languages=("hi",)):
     """Rows whose label shows in each of `signals`: "text", "picture", "account", "source" or "followers"."""
-    chance, rows = Random(1), []
+    rng, rows = Random(1), []
     for number in range(count):
-        label, language = chance.randrange(2), chance.choice(languages)
-        shown = {name: label if name in signals else chance.randrange(2) for name in _CARRIERS}
-        words = chance.choices(NEUTRAL[language], k=chance.randint(4, 11))
-        words.insert(chance.randrange(len(words)), sign := SIGNS[language][shown["text"]])
+        label, language = rng.randrange(2), rng.choice(languages)
+        shown = {name: label if name in signals else rng.randrange(2) for name in _CARRIERS}
+        words = rng.choices(NEUTRAL[language], k=rng.randint(4, 11))
+        words.insert(rng.randrange(len(words)), sign := SIGNS[language][shown["text"]])
         text = " ".join(words[:3]) + "। " + " ".join(words[3:])
         row = {
             "id": f"item-{number}",
@@ -49,16 +49,16 @@ def planted(*signals, count=200, pictures=False, languages=("hi",)):
             "language": language,
             "label": label,
             "verdict": ("false", "true")[label],
-            "label_basis": chance.choice(("factcheck", "annotators")),
+            "label_basis": rng.choice(("factcheck", "annotators")),
             "rationales": [{"start": text.index(sign), "end": text.index(sign) + len(sign)}],
             "source": f"outlet-{shown['source']}",
             "social": {
-                "account": f"account-{shown['account']}-{chance.randrange(3)}",
-                "followers": chance.randint(10, 99) * 1000 ** shown["followers"],
+                "account": f"account-{shown['account']}-{rng.randrange(3)}",
+                "followers": rng.randint(10, 99) * 1000 ** shown["followers"],
             },
         }
         if "picture" in signals or (pictures and number % 3):
-            row["images"] = [{"bytes": picture(COLOURS[shown["picture"]], chance)}]
+            row["images"] = [{"bytes": picture(COLOURS[shown["picture"]], rng)}]
         rows.append(row)
     return rows
 

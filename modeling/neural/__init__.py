@@ -1,0 +1,1 @@
+"""The parts of neural models: pretrained encoders, layers and the training loop."""
