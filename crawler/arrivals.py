@@ -25,6 +25,8 @@ class Arrival:
     pictures: tuple[Path | bytes, ...] = ()
     page: "RawPage | None" = None
     """This and the pictures are written only once the item is known not to be purged."""
+    former_identity: tuple[str, ...] | None = None
+    """What an earlier version, by misreading it, took for its identity. An item stored so is corrected in place."""
 
 
 def present(**fields: object) -> Findings:

@@ -12,9 +12,11 @@ from itertools import count
 from parakh.corpus.item import Findings, item_id
 from parakh.corpus.store import Store
 from parakh.crawler.arrivals import Arrival
+from parakh.crawler.importing import cells
 
 Marks = tuple[object, ...]
 _BEFORE_LABELS = -2  # the rating and the label come last
+_CELL_READERS = {"url": cells.first, "title": cells.value, "author": cells.value}
 
 
 class Identities:
@@ -24,9 +26,9 @@ class Identities:
         self._taken: set[int] = set()  # as numbers, which take less memory
         self._next_place: dict[tuple[str, Marks], int] = {}
 
-    def assign(self, arrivals: Sequence[Arrival]) -> dict[str, Arrival]:
+    def assign(self, arrivals: Sequence[Arrival], split_may_differ: bool = False) -> dict[str, Arrival]:
         """By id. Of arrivals that are one item, the last stands."""
-        ids = [item_id(self._source, *map(_however_saved, arrival.identity)) for arrival in arrivals]
+        ids = self._first_ids(arrivals)
         stored = self._stored_marks(ids)
         read_before = 2 * sum(id_ in stored and int(id_, 16) not in self._taken for id_ in ids) > len(ids)
         unmatched = []
@@ -42,8 +44,19 @@ class Identities:
         # Only now, so that a correction takes no item from the row that matches it in full.
         for index in unmatched:
             marks = _marks(arrivals[index].record)[:_BEFORE_LABELS]
+            marks = (None, *marks[1:]) if split_may_differ else marks
             ids[index] = self._take(ids[index], marks, stored, may_be_new=True)
         return dict(zip(ids, arrivals, strict=True))
+
+    def _first_ids(self, arrivals: Sequence[Arrival]) -> list[str]:
+        """The id with which each series begins. A row that was stored as it was once misread keeps that id."""
+
+        def id_of(identity: tuple[str, ...]) -> str:
+            return item_id(self._source, *map(_however_saved, identity))
+
+        former = {index: id_of(each.former_identity) for index, each in enumerate(arrivals) if each.former_identity}
+        used = {*self._store.numbers(former.values()), *self._store.purged(former.values())} if former else ()
+        return [former[n] if former.get(n) in used else id_of(each.identity) for n, each in enumerate(arrivals)]
 
     def _take(self, first: str, marks: Marks, stored: dict[str, Marks], may_be_new: bool) -> str:
         """The first id in a series that is free and fits, or an empty one if that would be new and may not be."""
@@ -82,4 +95,6 @@ def _marks(record: Findings) -> Marks:
     pictures = tuple(link.get("url") or link["sha256"] for link in record.get("picture_links", ()))
     # The label as it was written, so that mending --labels corrects the items.
     label = record.get("details", {}).get("label") or record.get("given_label")
-    return split, *map(record.get, ("url", "title", "author")), pictures, record.get("rating", "").lower(), label
+    # Read as cells again, so that what was stored before a cell's form was understood still matches.
+    texts = (record.get(name) and read(record[name]) for name, read in _CELL_READERS.items())
+    return split, *texts, pictures, record.get("rating", "").lower(), label

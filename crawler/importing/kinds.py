@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from parakh.corpus.store import Store
-from parakh.crawler.importing.rows import ASSUMED_ARTICLE, Table
+from parakh.crawler.importing.readers.table import ASSUMED_ARTICLE, Table
 
 _AT_ONCE = 1000  # items
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from parakh.corpus.datafiles import Strict, read_toml
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.item import Kind
+from parakh.corpus.item import Kind, Split
 from parakh.corpus.settings.values import LanguageCode
-from parakh.crawler.importing.headers import spelling
+from parakh.crawler.importing.columns import spelling
 from parakh.crawler.importing.options import Meaning
 
 PLAIN = "table"
@@ -26,6 +26,8 @@ class Layout(Strict):
     beside: str | None = None
     """A table in the same folder whose rows add columns to those with the same id."""
     label_in_name: bool = False
+    splits: dict[str, Split] = {}
+    """Names of files or folders that mean another split here than they usually do."""
     story_pattern: str = r"[^,\s]+"
     columns: dict[str, list[str]]
     """The names that each field may have, best first."""
@@ -39,19 +41,28 @@ class Layout(Strict):
     def fits(self, columns: Collection[str]) -> bool:
         return any(set(map(spelling, names)) <= set(map(spelling, columns)) for names in self.recognised_by)
 
-    def match(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    def match(
+        self, columns: Collection[str], chosen: Mapping[str, str], wants_articles: bool = False
+    ) -> dict[str, str]:
         """The column for each field. The curator's choice stands, and is not used for another field."""
+        found = self.candidates(columns, chosen)
+        claim, article = found.pop("claim", None), found.pop("article", None)
+        # Beside a claim, an article is the fact-check, and the label is not about that.
+        debunks = found.get("text") == article and not wants_articles
+        if claim and "text" not in chosen and ("rating" in found or "text" not in found or debunks):
+            found["text"] = claim
+        if "text" not in found and "text" not in chosen and "title" in found:
+            found["text"] = found.pop("title")
+        return found
+
+    def candidates(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
+        """As `match`, before it is decided whether the text, the claim or the title is the item's text."""
         spelt = {spelling(column): column for column in columns}
         found = {field: spelt[spelling(name)] for field, name in chosen.items() if name and spelling(name) in spelt}
         free = {key: column for key, column in spelt.items() if column not in found.values()}
         for field, names in self.columns.items():
             if field not in chosen and (column := next(filter(None, map(free.get, map(spelling, names))), None)):
                 found[field] = column
-        if "claim" in found and "text" not in chosen and ("rating" in found or "text" not in found):
-            found["text"] = found["claim"]
-        if "text" not in found and "text" not in chosen and "title" in found:
-            found["text"] = found.pop("title")
-        found.pop("claim", None)
         return found
 
 
@@ -61,7 +72,7 @@ def layouts() -> dict[str, Layout]:
 
 
 def require_fields(fields: Collection[str]) -> None:
-    known = [field for field in layouts()[PLAIN].columns if field != "claim"]
+    known = [field for field in layouts()[PLAIN].columns if field not in ("claim", "article")]
     for field in fields:
         if field not in known:
             raise ParakhError(f"There is no field '{field}' to read a column into. The fields are {', '.join(known)}.")

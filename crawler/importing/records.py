@@ -9,8 +9,8 @@ from parakh.corpus.item import Findings, Kind
 from parakh.corpus.text import fold, words
 from parakh.crawler.arrivals import Arrival
 from parakh.crawler.importing import cells
-from parakh.crawler.importing.headers import Row
-from parakh.crawler.importing.job import Job
+from parakh.crawler.importing.columns import TableRow, spelling
+from parakh.crawler.importing.inputs import InputFile
 from parakh.crawler.importing.labels import LabelReader, written
 from parakh.crawler.importing.layouts import Layout
 from parakh.crawler.importing.pictures import references
@@ -21,6 +21,8 @@ _VERBATIM = {
     "text_en": "given_text_en",
     "back_translation": "given_back_translation",
 }
+_ROW_NUMBERS = re.compile(r"unnamed: \d+(?:\.\d+)?|__index_level_\d+__")  # as pandas saves its index
+_MOST_UNKNOWN_LABELS = 10
 SOCIAL_READERS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(("account", "shared_from", "shared_post"), cells.code),
     **dict.fromkeys(("followers", "friends", "posts", "account_age_days", "shares", "likes", "replies"), cells.count),
@@ -30,21 +32,39 @@ SOCIAL_READERS: dict[str, Callable[[str], object]] = {
 
 
 class RowReader:
-    def __init__(self, job: Job, layout: Layout) -> None:
-        self._job = job
+    def __init__(self, given: InputFile, layout: Layout) -> None:
+        self._given = given
         self._layout = layout
-        self.labels = LabelReader(job.options.labels, layout.labels)
-        self.day_first = job.options.day_first
-        named = {"fake", "real"}.intersection(words(fold(job.file.path.name)))
+        self.labels = LabelReader(given.options.labels, layout.labels)
+        self.day_first = given.options.day_first
+        named = {"fake", "real"}.intersection(words(fold(given.file.path.name)))
         self._from_name = {"given_label": named.pop()} if layout.label_in_name and len(named) == 1 else {}
-        self.use(())
+        self._usable = set(map(spelling, (*layout.names, *given.options.columns.values())))
+        self._names: list[str] = []
+        self._others: dict[str, None] = {}
+        self._unknown_labels: list[str] = []
+        self._choose_columns()
 
-    def use(self, names: Collection[str]) -> None:
-        """Read from columns with these names."""
-        columns = self.columns = self._layout.match(names, self._job.options.columns)
-        if not self._job.options.keep_splits:
+    def add_columns(self, names: Collection[str]) -> None:
+        self._others.update((name, None) for name in names if name and not _ROW_NUMBERS.fullmatch(name))
+        if usable := [name for name in names if spelling(name) in self._usable or name == "1"]:
+            self._names += usable
+            self._choose_columns()
+        self._given.report.name_columns(self.columns, (name for name in self._others if name not in self._read))
+
+    def _choose_columns(self) -> None:
+        options = self._given.options
+        chosen = {"text": "1"} | options.columns if not options.header and len(self._others) == 1 else options.columns
+        candidates = self._layout.candidates(self._names, chosen)
+        columns = self.columns = self._layout.match(self._names, chosen, options.kind in ("article", "factcheck"))
+        if not options.keep_splits:
             columns.pop("split", None)
-        self._job.report.name_columns(columns, names)
+        is_claim = "claim" in candidates and columns.get("text") == candidates["claim"]
+        self.unread_claim = None if is_claim or "text" in chosen else candidates.get("claim")
+        self._debunk = candidates.get("text") if is_claim and "rating" not in columns else None
+        if (self._debunk or options.kind == "claim" or (is_claim and "rating" in columns)) and "title" not in chosen:
+            columns.pop("title", None)  # the fact-checker's headline, which gives the verdict away
+        self._read = set(columns.values())
         self._verbatim = [(_VERBATIM[field], name) for field, name in columns.items() if field in _VERBATIM]
         self._other_texts = list(self._layout.columns.get("other_text", ()))
         if "title" in columns and "rating" not in columns:  # a fact-checker's headline is no claim
@@ -52,10 +72,10 @@ class RowReader:
         self._social = [(field, name) for field, name in columns.items() if field in SOCIAL_READERS]
         self._readers = [(_READERS[field], name) for field, name in columns.items() if field in _READERS]
 
-    def external_id(self, row: Row) -> str:
+    def external_id(self, row: TableRow) -> str:
         return cells.code(row.get(self.columns["id"])) if "id" in self.columns else ""
 
-    def read(self, line: int, row: Row, kind: Kind | None) -> Arrival:
+    def read(self, line: int, row: TableRow, kind: Kind | None) -> Arrival:
         """A ValueError says why the row is no item."""
         columns, external_id = self.columns, self.external_id(row)
         text = self.text(row)
@@ -63,10 +83,13 @@ class RowReader:
             raise ValueError(f"its '{columns['text']}' is empty")
         record: Findings = {"kind": kind, "text": text, **self._from_name}
         arrival = Arrival(record, (external_id, text))
+        if (former := row.get(self._debunk or columns["text"])) != text and isinstance(former, str):
+            # 0.1.0 took the cell as it stood, and in a workbook with Excel's escapes.
+            arrival.former_identity = external_id, former.replace("\r", "_x000D_")
         if external_id:
             record["external_id"] = external_id
         for field, name in self._verbatim:
-            if found := cells.value(row.get(name)):
+            if found := (cells.first if field == "url" else cells.value)(row.get(name)):
                 record[field] = found
         if kind == "claim":
             record.pop("title", None)  # the fact-checker's headline, which gives the verdict away
@@ -74,13 +97,21 @@ class RowReader:
             read(self, line, arrival, row.get(name))
         if self._social:
             self._read_social(line, arrival, row)
+        if not row.keys() <= self._read and (extra := self._extra(row)):
+            record["extra"] = extra
         return arrival
 
-    def text(self, row: Row) -> str:
+    def text(self, row: TableRow) -> str:
         """A row that has only a headline is that headline."""
         return cells.text(row.get(self.columns["text"])) or next(
             filter(None, (cells.value(row.get(name)) for name in self._other_texts)), ""
         )
+
+    def _extra(self, row: TableRow) -> dict[str, str]:
+        """An object is left out, since its fields are columns of their own."""
+        others = ((name, cell) for name, cell in row.items() if name in self._others and name not in self._read)
+        texts = ((name, cells.verbatim(cell)) for name, cell in others if "." in name or not isinstance(cell, dict))
+        return {cells.verbatim(name): text for name, text in texts if text}
 
     def _read_label(self, line: int, arrival: Arrival, cell: Any) -> None:
         label = written(cell)
@@ -88,34 +119,42 @@ class RowReader:
         if meaning in ("fake", "real"):
             arrival.record["given_label"] = meaning
         elif not label:
-            self._job.report.warn("no label", line, "the label is empty")
+            self._given.report.warn("no label", line, "the label is empty")
         elif not meaning:
-            message = f"the label '{label[:40]}' is not understood; give its meaning with --labels '{label[:40]}=fake'"
-            self._job.report.warn("label", line, f"{message} (or =real, or =none)")
+            self._warn_of_label(line, label[:40])
         if label and label != meaning:
             arrival.record["details"] = {"label": label}
 
+    def _warn_of_label(self, line: int, label: str) -> None:
+        """One warning names all the words that are not understood, with the flag that maps them."""
+        report, unknown = self._given.report, self._unknown_labels
+        report.warn("label", line, "")
+        if label not in unknown and len(unknown) < _MOST_UNKNOWN_LABELS:
+            unknown.append(label)
+            said = f"the label {' or '.join(map(repr, unknown))} is not understood"
+            report.warnings["label"].message = cells.verbatim(f"{said}; give {self.labels.advice(unknown)}")
+
     def _read_kind(self, line: int, arrival: Arrival, cell: Any) -> None:
-        if not self._job.options.kind and (kind := written(cell)) in get_args(Kind):
+        if not self._given.options.kind and (kind := written(cell)) in get_args(Kind):
             arrival.record["kind"] = kind
 
     def _read_language(self, line: int, arrival: Arrival, cell: Any) -> None:
-        if code := cells.language(cells.value(cell)):
+        if code := cells.language(cells.first(cell)):
             arrival.record["declared_language"] = code
 
     def _read_time(self, line: int, arrival: Arrival, cell: Any) -> None:
-        if not (found := cells.value(cell)):
+        if not (found := cells.first(cell)):
             return
         if time := cells.moment(found, self.day_first):
             arrival.record["published_at"] = time
         elif self.day_first is None and (cells.moment(found, True) or cells.moment(found, False)):
-            message = f"the date '{found}' reads two ways, and is left out; give --day-first or --month-first"
-            self._job.report.warn("date order", line, message)
+            message = f"the date '{found[:40]}' reads two ways, and is left out; give --day-first or --month-first"
+            self._given.report.warn("date order", line, message)
         else:
-            self._job.report.warn("published_at", line, f"'{found[:40]}' is not a whole date, and is left out")
+            self._given.report.warn("published_at", line, f"'{found[:40]}' is not a whole date, and is left out")
 
     def _read_split(self, line: int, arrival: Arrival, cell: Any) -> None:
-        if split := cells.split(found := cells.value(cell)):
+        if split := cells.split(found := cells.value(cell), self._layout.splits):
             arrival.record["given_split"] = split
         elif found:
             raise ValueError(f"the split '{found[:40]}' is not train, validation or test")
@@ -130,25 +169,27 @@ class RowReader:
 
     def _read_pictures(self, line: int, arrival: Arrival, cell: Any) -> None:
         for reference in references(cell):
-            self._job.attach(line, arrival, reference)
+            self._given.attach(line, arrival, reference)
 
     def _read_picture_names(self, line: int, arrival: Arrival, cell: Any) -> None:
-        if paths := [path for name in cells.code(cell).split(",") if (path := self._job.pictures.named(name.strip()))]:
+        if paths := [
+            path for name in cells.code(cell).split(",") if (path := self._given.pictures.named(name.strip()))
+        ]:
             arrival.record.pop("picture_links", None)  # the addresses of the same pictures
         for path in paths:
-            self._job.attach(line, arrival, path)
+            self._given.attach(line, arrival, path)
 
     def _read_share_ids(self, line: int, arrival: Arrival, cell: Any) -> None:
         arrival.record["social"] = {"shares": len(cells.value(cell).split())}
 
-    def _read_social(self, line: int, arrival: Arrival, row: Row) -> None:
+    def _read_social(self, line: int, arrival: Arrival, row: TableRow) -> None:
         social = {}
         for field, name in self._social:
             try:
                 if found := cells.value(row.get(name)):
                     social[field] = SOCIAL_READERS[field](found)
             except ValueError:
-                self._job.report.warn(
+                self._given.report.warn(
                     field, line, f"'{str(row[name])[:40]}' in '{name}' cannot be read, and is left out"
                 )
         with suppress(KeyError):

@@ -24,7 +24,7 @@ class FileReport:
     columns: dict[str, str] = field(default_factory=dict)
     """The column from which each field was read."""
     unread: list[str] = field(default_factory=list)
-    """The other columns."""
+    """The other columns, which are kept under `extra`."""
     rows: int = 0
     added: int = 0
     updated: int = 0
@@ -39,7 +39,11 @@ class FileReport:
     """What was left out of rows that were imported, by field."""
     kinds: Counter[str] = field(default_factory=Counter)
     labels: Counter[str] = field(default_factory=Counter)
+    splits: Counter[str] = field(default_factory=Counter)
+    """With `keep_splits`, the rows that each split was given."""
     picture_addresses: int = 0
+    holds_pictures: bool = False
+    """Whether those addresses wait until the curator asks for them."""
     preview: list[dict[str, Any]] = field(default_factory=list)
     """In a dry run, the first records."""
 
@@ -51,9 +55,9 @@ class FileReport:
     def warn(self, topic: str, line: int, message: str) -> None:
         self.warnings.setdefault(topic, Problem(line, _printable(message), 0)).rows += 1
 
-    def name_columns(self, read: dict[str, str], present: Iterable[str]) -> None:
+    def name_columns(self, read: dict[str, str], others: Iterable[str]) -> None:
         self.columns = read
-        self.unread = [_printable(name) for name in islice(present, MOST_LISTED) if name and name not in read.values()]
+        self.unread = list(map(_printable, islice(others, MOST_LISTED)))
 
 
 def _printable(text: str) -> str:

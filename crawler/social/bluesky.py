@@ -23,7 +23,8 @@ def read_post(entry: Json, profiles: Mapping[str, Json]) -> Arrival:
     embed = view.get("embed") or {}
     media, quoted = embed.get("media", embed), embed.get("record", {})
     shared = view if repost else quoted.get("record", quoted)
-    pictures = [(image.get("fullsize"), image.get("alt")) for image in media.get("images", [])]
+    images = media.get("images") or media.get("items", [])  # a gallery has items
+    pictures = [(image.get("fullsize") or image.get("thumbnail"), image.get("alt")) for image in images]
     labels = [label.get("val") for each in (view["author"], account) for label in each.get("labels", [])]
     reach = {} if repost else view
     verification = account.get("verification")

@@ -14,7 +14,10 @@ def read_status(status: Json) -> Arrival:
     account = status["account"]
     shown = status.get("reblog") or status
     shared = status.get("reblog") or (status.get("quote") or {}).get("quoted_status") or {}
-    text = LexborHTMLParser(_LINE_END.sub("\n", shown["content"])).text().strip()
+    content = LexborHTMLParser(_LINE_END.sub("\n", shown["content"]))
+    for added in reversed(content.css(".quote-inline")):  # the server's "RE: address", for apps that cannot show quotes
+        added.decompose()
+    text = content.text().strip()
     return post(
         "mastodon",
         status["uri"],

@@ -1,6 +1,7 @@
 """Posts as X's API gives them, in versions 1.1 and 2. A repost's own text is cut short, so it gets the original's."""
 
 from functools import cached_property
+from typing import Any
 
 from parakh.crawler.arrivals import Arrival
 from parakh.crawler.social.posts import Json, post
@@ -55,17 +56,17 @@ class Includes:
 def read_v2(tweet: Json, includes: Includes) -> Arrival:
     """twarc's flattened form, which has the included objects in place, is read too."""
     user = tweet.get("author") or includes.find("users", tweet.get("author_id"))
-    references = {each["type"]: each for each in tweet.get("referenced_tweets", [])}
-    shared = references.get("retweeted") or references.get("quoted") or {}
-    shared = includes.find("tweets", shared.get("id")) or shared
-    shown = shared if "retweeted" in references and "text" in shared else tweet
+    references = {each["type"]: each for each in _named(tweet, "referenced_tweets") or []}
+    shared = (repost := references.get("retweeted") or references.get("reposted")) or references.get("quoted") or {}
+    shared = includes.find("tweets", shared.get("id")) or includes.find("posts", shared.get("id")) or shared
+    shown = shared if repost and "text" in shared else tweet
     attached = shown.get("attachments", {})
     media = attached.get("media") or [includes.find("media", key) for key in attached.get("media_keys", [])]
     reach, standing = tweet.get("public_metrics", {}), user.get("public_metrics", {})
     return post(
         "x",
         str(tweet["id"]),
-        shown.get("note_tweet", shown)["text"],
+        (_named(shown, "note_tweet") or shown)["text"],
         tweet.get("created_at"),
         url=_address(tweet["id"], user.get("username")),
         author=user.get("name"),
@@ -76,15 +77,20 @@ def read_v2(tweet: Json, includes: Includes) -> Arrival:
         account=user.get("username") or tweet.get("author_id"),
         followers=standing.get("followers_count"),
         friends=standing.get("following_count"),
-        posts=standing.get("tweet_count"),
+        posts=_named(standing, "tweet_count"),
         verified=user.get("verified"),
-        shares=reach.get("retweet_count"),
+        shares=_named(reach, "retweet_count"),
         likes=reach.get("like_count"),
         replies=reach.get("reply_count"),
         shared_from=(shared.get("author") or includes.find("users", shared.get("author_id"))).get("username")
         or shared.get("author_id"),
         shared_post=shared.get("id"),
     )
+
+
+def _named(holder: Json, name: str) -> Any:
+    """Version 2 has renamed its fields, with "post" for "tweet", and saved replies have either name."""
+    return holder.get(name, holder.get(name.replace("tweet", "post")))
 
 
 def _address(tweet_id: str, account: str | None) -> str:

@@ -10,8 +10,9 @@ from parakh.crawler.importing.report import FileReport, ImportReport
 
 app = typer.Typer()
 _FORMATS = (
-    "table, hemt, fakeddit, weibo, ifnd, fakenewsnet, constraint, mediaeval, verite, x, crowdtangle, "
-    "meta-content-library, telegram, mastodon, bluesky, google-factcheck, claimreview, warc or html"
+    "table, texts, hemt, fakeddit, weibo, ifnd, fakenewsnet, constraint, mediaeval, verite, x, crowdtangle, "
+    "meta-content-library, whatsapp, telegram, mastodon, bluesky, google-factcheck, claimreview, warc, html, "
+    "or one of your own from parakh.toml"
 )
 _PROBLEMS_SHOWN = 50
 _COLUMNS_SHOWN = 40
@@ -21,11 +22,12 @@ _PREVIEW_WIDTH = 100
 @app.command("import")
 def import_(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or folders.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, folders or zips.")],
     source: Annotated[str, typer.Option(metavar="NAME", help="A name for where they came from.")],
     text: Annotated[str | None, typer.Option(metavar="COL", help="The column of texts.")] = None,
     label: Annotated[str | None, typer.Option(metavar="COL", help="The column of labels.")] = None,
     column: Annotated[list[str] | None, typer.Option(metavar="FIELD=COL", help="Any other; may be repeated.")] = None,
+    no_header: Annotated[bool, typer.Option("--no-header", help="Name columns by number, from 1.")] = False,
     labels: Annotated[list[str] | None, typer.Option(metavar="0=fake,1=real", help="What the labels mean.")] = None,
     label_all: Annotated[str | None, typer.Option(metavar="fake|real", help="The label of every row.")] = None,
     kind: Annotated[str | None, typer.Option(metavar="article|post|claim|factcheck")] = None,
@@ -41,7 +43,7 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the first rows would be read.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Bring in tables, datasets, social posts, fact-check archives and saved pages."""
+    """Bring in tables, datasets, chats, social posts, fact-check archives and saved pages."""
     with opened(context) as workspace:
         result = workspace.import_files(
             *files,
@@ -50,6 +52,7 @@ def import_(
             label=label,
             columns=pairs("--column", column or []),
             labels=pairs("--labels", [pair for some in labels or [] for pair in some.split(",")]),
+            no_header=no_header,
             label_all=label_all,
             kind=kind,
             format=format_,
@@ -89,9 +92,10 @@ def _render_file(file: FileReport) -> None:
     columns = ", ".join(field if field == name else f"{field} from '{name}'" for field, name in file.columns.items())
     facts = {
         "columns": columns,
-        "not read": ", ".join(name[:30] for name in file.unread[:_COLUMNS_SHOWN]),
+        "kept under extra": ", ".join(name[:30] for name in file.unread[:_COLUMNS_SHOWN]),
         "kinds": counted(file.kinds),
         "labels": counted(file.labels),
+        "splits": counted(file.splits),
         "skipped": counted(file.skipped),
     }
     for name, fact in facts.items():

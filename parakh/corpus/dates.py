@@ -84,14 +84,17 @@ def _with_month_name(text: str) -> Iterator[date]:
 
 
 def _time_of(clock: regex.Match[str], other_words: list[str]) -> time:
-    hour = int(clock["hour"])
-    part = _MERIDIEM.get(clock["meridiem"]) or next(filter(None, map(_parts_of_day().get, other_words)), None)
-    if part == "night":
-        part = "morning" if hour % 12 < 6 else "afternoon"
-    if part and hour <= 12:
-        hour = hour % 12 + (12 if part == "afternoon" else 0)
+    part = _MERIDIEM.get(clock["meridiem"]) or next(filter(None, map(parts_of_day().get, other_words)), None)
+    hour = hour_of_day(int(clock["hour"]), part)
     microsecond = int((clock["fraction"] or "").ljust(6, "0")[:6])
     return time(hour, int(clock["minute"] or 0), int(clock["second"] or 0), microsecond, _zone_of(clock))
+
+
+def hour_of_day(hour: int, part: PartOfDay | None) -> int:
+    """On the 24-hour clock."""
+    if part == "night":
+        part = "morning" if hour % 12 < 6 else "afternoon"
+    return hour % 12 + (12 if part == "afternoon" else 0) if part and hour <= 12 else hour
 
 
 def _zone_of(clock: regex.Match[str]) -> timezone | None:
@@ -122,7 +125,8 @@ def _months() -> dict[str, int]:
 
 
 @cache
-def _parts_of_day() -> dict[str, PartOfDay]:
+def parts_of_day() -> dict[str, PartOfDay]:
+    """The folded words that do the work of a.m. and p.m., in every known language."""
     return {
         fold(name): part
         for language in known_languages().values()

@@ -40,7 +40,7 @@ HEMT = {
 
 def test_hemt_is_read_in_place_from_a_zip_or_a_zip_of_zips(workspace, tmp_path):
     file = workspace.import_files(write(tmp_path / "in/a.zip", zipped(HEMT)), source="s").files[0]
-    assert (file.format, file.added, file.skipped) == ("hemt", 2, {"not an article": 2})
+    assert (file.format, file.added, file.skipped) == ("hemt", 2, {})
     found = [(item.title, item.text, item.given_label, item.declared_language) for item in items(workspace)]
     assert found == [("शीर्षक", "झूठी खबर का पाठ", "fake", "hi"), ("दूसरा शीर्षक", "सच्ची खबर का पाठ", "real", "hi")]
     whole = write(tmp_path / "all.zip", zipped({"Hindi_F&R_News.zip": zipped(HEMT)}))

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -12,7 +13,7 @@ from pyarrow import parquet
 from parakh.corpus.errors import ParakhError
 from parakh.crawler.importing.formats import format_names
 from parakh.crawler.importing.tables import read_table
-from tests.support.files import gzipped, write, xlsx
+from tests.support.files import gzipped, ods, xlsx, zipped
 from tests.support.pages import drawing, encoded, prose
 from tests.support.workspaces import configure, parakh
 
@@ -67,14 +68,15 @@ SAVED = {
     "lines.jsonl.gz": gzipped("\n\n".join(map(json.dumps, RECORDS))),
     "book.xlsx": workbook(),
     "book.xlsx.gz": gzipped(workbook()),
+    "book.xls": (Path(__file__).parent / "data/table.xls").read_bytes(),
+    "misnamed.xls": workbook(),
+    "book.ods": ods([HEADER, *ROWS]),
+    "table.zip": zipped({"news/table.csv": delimited(), "news/README.txt": "About it", "__MACOSX/._table.csv": b"\0"}),
+    "zips.zip": zipped({"inner.zip": zipped({"book.xlsx": workbook()})}),
+    "escapes.csv": delimited().replace("વરસાદ", "વરસાદ_x000D_"),
     "table.parquet": columnar(pa.Table.from_pylist(RECORDS)),
     "table.parquet.gz": gzipped(columnar(pa.Table.from_pylist(RECORDS))),
 }
-
-
-@pytest.fixture
-def save(tmp_path):
-    return lambda name, content: write(tmp_path / "files" / name, content)
 
 
 def column(workspace, name):
@@ -299,7 +301,7 @@ def test_numbers_as_labels_are_asked_about_before_anything_is_stored(workspace, 
         ("a.json", '[{"text": "a"},', {}, "not valid JSON"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
         ("a.xlsx", "text\na\n", {}, "damaged"),
-        ("a.parquet", "text\na\n", {}, "not a sound .parquet"),
+        ("a.parquet", "text\na\n", {}, "not a valid .parquet"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -316,12 +318,12 @@ def test_the_unpacked_size_is_limited(workspace, save):
 
 
 def test_an_ambiguous_date_is_left_out_until_the_curator_says(workspace, save):
-    path = save("a.csv", "text,date\na,01/02/2024\nb,10-Mar-25\nc,45366\nd,1710496800\ne,3/15/24\n")
+    path = save("a.csv", "text,date\na,01/02/2024\nb,10-Mar-25\nc,45366\nd,1710496800\ne,3/12/24\n")
     warning = workspace.import_files(path, source="s").files[0].warnings["date order"]
     assert (warning.line, warning.rows) == (2, 2)
     assert column(workspace, "published_at") == [None, "2025-03-10", "2024-03-15", "2024-03-15T10:00:00+00:00", None]
     workspace.import_files(path, source="s", day_first=False)
-    assert column(workspace, "published_at")[::4] == ["2024-01-02", "2024-03-15"]
+    assert column(workspace, "published_at")[::4] == ["2024-01-02", "2024-03-12"]
 
 
 def test_kind_is_one_for_a_whole_import(workspace, save):
@@ -350,7 +352,9 @@ def test_a_dry_run_shows_rows_and_stores_nothing(workspace, save):
     save("p.jpg", encoded(drawing(1)))
     path = save("a.csv", "headline,Body,who,image,mood\nA title,A body,Asha,p.jpg,calm\n")
     shown = parakh(workspace, "import", path, "--source", "s", "--column", "author=who", "--dry-run").stdout
-    assert all(line in shown for line in ("text from 'body'", "title: A title", "author: Asha", "not read: mood"))
+    assert all(
+        line in shown for line in ("text from 'body'", "title: A title", "author: Asha", "kept under extra: mood")
+    )
     assert not column(workspace, "id")
     assert not (workspace.root / "images").exists()
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from html import escape
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -28,6 +29,34 @@ def zipped(members):
         for name, content in members.items():
             archive.writestr(ZipInfo(name), as_bytes(content), ZIP_DEFLATED)
     return file.getvalue()
+
+
+def ods(rows):
+    """One sheet, with the empty cells and rows that LibreOffice repeats to the edge of it."""
+
+    def cell(value):
+        if isinstance(value, int):
+            return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+        paragraphs = "".join(f"<text:p>{escape(line)}</text:p>" for line in value.split("\n"))
+        return f'<table:table-cell office:value-type="string">{paragraphs}</table:table-cell>'
+
+    rest = '<table:table-cell table:number-columns-repeated="1000"/>'
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}{rest}</table:table-row>" for row in rows)
+    body += f'<table:table-row table:number-rows-repeated="1000000">{rest}</table:table-row>'
+    spaces = (f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    content = (
+        f"<office:document-content {' '.join(spaces)}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Sheet1">{body}</table:table></office:spreadsheet></office:body>'
+        "</office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+
+
+def edited(packed, old, new):
+    """A zip, such as a workbook, with some bytes replaced in its members."""
+    with ZipFile(BytesIO(packed)) as archive:
+        return zipped({name: archive.read(name).replace(old, new) for name in archive.namelist()})
 
 
 def xlsx(*sheets):

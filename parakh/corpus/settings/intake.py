@@ -3,6 +3,8 @@
 from pydantic import Field
 
 from parakh.corpus.datafiles import Strict
+from parakh.corpus.plugins import CodeName
+from parakh.corpus.settings.values import Name
 
 
 class CrawlSettings(Strict):
@@ -24,3 +26,7 @@ class CrawlSettings(Strict):
 
 class ImportSettings(Strict):
     max_unpacked_gb: float = Field(20, gt=0)
+    max_workbook_gb: float = Field(2, gt=0)
+    """The memory in which a workbook must fit."""
+    formats: dict[Name, CodeName] = {}
+    """The user's own formats: for each name, a function from a path to rows."""
