@@ -16,7 +16,7 @@ _MARKS = "\u200e\u200f"
 _SYSTEM_LINE = Skip("system line")
 _OMITTED = Skip("media omitted")
 # A notice can hold a colon too, as in: Asha changed the group name to "News: today"
-_SENDER = re.compile(r"""([^:"“”\n]{1,80}):(?: |\n|$)""")
+_SENDER = re.compile(r"""([^:"“”\n]{1,80}):(?:\s|$)""")
 _FILE = r"""[^\n<>/\\]{1,200}\.(?i:jpe?g|png|webp|gif|heic|mp4|mov|3gp|opus|ogg|m4a|mp3|aac|amr|wav
     |pdf|docx?|xlsx?|pptx?|csv|tsv|json|txt|html?|zip|apk|vcf)"""
 _ATTACHED = (
