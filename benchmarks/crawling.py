@@ -7,12 +7,11 @@ PYTHON has news-please. Every link in the pages is rewritten to loopback, and no
 
 import argparse
 import json
-import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.extraction import load_pages
+from benchmarks.extraction import load_all_pages
 from benchmarks.processes import PEERS, cost, parakh
 from parakh import Workspace
 from tests.support.pages import on_loopback, rss
@@ -21,10 +20,7 @@ from tests.support.workspaces import configure
 
 
 def main(copies: int, peers: str | None) -> None:
-    data = Path(os.environ["PARAKH_EVAL_DATA"])
-    pages = [
-        page for name in ("extraction_benchmark", "news_pages", "factcheck_pages") for page in load_pages(data / name)
-    ]
+    pages = load_all_pages()
     with TemporaryDirectory() as scratch, Site() as site:
         for number, page in enumerate(pages):
             content = on_loopback(page.html.encode(), site)

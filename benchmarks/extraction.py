@@ -54,6 +54,11 @@ def load_pages(folder: Path) -> list[SavedPage]:
     ]
 
 
+def load_all_pages() -> list[SavedPage]:
+    folders = ("extraction_benchmark", "news_pages", "factcheck_pages")
+    return [page for name in folders for page in load_pages(Path(os.environ["PARAKH_EVAL_DATA"], name))]
+
+
 def shingles(text: str) -> Counter[tuple[str, ...]]:
     tokens = re.findall(r"\w+", text)  # the benchmark's own definition, kept so that scores compare
     return Counter(tuple(tokens[start : start + 4]) for start in range(max(1, len(tokens) - 3)) if tokens)

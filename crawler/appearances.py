@@ -13,13 +13,13 @@ from parakh.crawler.apis import bluesky, mastodon
 from parakh.crawler.apis.timeline import Api
 from parakh.crawler.arrivals import Arrival, admit
 from parakh.crawler.frontier import Frontier
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.pages import fetch_page
 from parakh.crawler.report import SourceReport
 from parakh.crawler.social.bluesky import SITE as BLUESKY
 from parakh.crawler.social.posts import MISSHAPEN, describe
 from parakh.crawler.web.addresses import followable, origin
 from parakh.crawler.web.client import Web, browse, side_by_side
-from parakh.crawler.web.outcomes import FetchError
 
 Claims = dict[str, list[Item]]
 """The claims that name each address."""
@@ -40,12 +40,12 @@ def crawl_appearances(
             await _fetch(corpus, api, url, named[name][url][0], reports[name])
             progress("appearances", done := done + 1, total)
 
-    async def errand(web: Web) -> None:
+    async def fetch_from_all(web: Web) -> None:
         limit = corpus.settings.crawl.max_page_mb
         await side_by_side(fetch_all(Api(web, corpus.sources[name], limit)) for name in due)
 
     if total:
-        browse(corpus, errand)
+        browse(corpus, fetch_from_all)
     for name, claims in named.items():
         _link(corpus, name, claims)
     return total

@@ -7,19 +7,18 @@ from functools import partial
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import item_id
 from parakh.corpus.sources import Source
-from parakh.crawler.frontier import Frontier
+from parakh.crawler.frontier import Frontier, ListedPage
 from parakh.crawler.listings import (
-    Entry,
     Listing,
     first_wordpress_page,
     read_feed_or_sitemap,
     read_listing_page,
     read_wordpress,
 )
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.client import MEGABYTE, Web
-from parakh.crawler.web.outcomes import FetchError
 
 Reader = Callable[[RawPage], Listing]
 
@@ -38,7 +37,7 @@ def entry_points(source: Source, max_megabytes: float) -> Iterator[tuple[str, Re
             yield address, partial(read_listing_page, link_pattern=source.link_pattern)
 
 
-def may_be_wanted(source: Source, entry: Entry) -> bool:
+def may_be_wanted(source: Source, entry: ListedPage) -> bool:
     """A page that changed after the source's date range may still have been published within it."""
     return source.covers(entry.date) or (not entry.published and not source.starts_after(entry.date))
 
@@ -99,7 +98,7 @@ class Discovery:
             return None
         self._visited.add(url)
         try:
-            listing = read(await self._web.get(url, self._source.delay, self._max_megabytes))
+            listing = read(await self._web.get_listing(url, self._source.delay, self._max_megabytes))
         except Exception as fault:
             error = fault if isinstance(fault, FetchError) else FetchError("unreadable", repr(fault))
             self._listings.fail(url, error)
@@ -117,7 +116,7 @@ class Discovery:
     def _enough(self) -> bool:
         return self._source.limit is not None and self._found >= self._source.limit
 
-    def _may_have_news(self, sitemap: Entry) -> bool:
+    def _may_have_news(self, sitemap: ListedPage) -> bool:
         if self._source.starts_after(sitemap.date):
             return False
         visit = self._listings.visit(sitemap.url)

@@ -1,13 +1,16 @@
-"""Every address that the crawler knows of, and what became of it. It is the queue, so a kill loses nothing."""
+"""Every address that the crawler knows of, and what became of it. It is the queue, so a kill loses nothing.
+
+All the SQL of the tables `fetches` and `pauses` is here.
+"""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from parakh.corpus.database import EACH, Database, each
 from parakh.corpus.item import item_id
-from parakh.crawler.listings import Entry
-from parakh.crawler.web.outcomes import FetchError
+from parakh.corpus.store import Store
+from parakh.crawler.outcomes import FetchError
 
 Role = Literal["listing", "page", "picture", "appearance"]
 
@@ -17,8 +20,28 @@ _DUE = f"""(outcome IN ('pending', 'postponed', 'forbidden', 'private_address')
     OR outcome = 'failed' AND attempts < {_MOST_ATTEMPTS})"""
 
 
+class ListedPage(NamedTuple):
+    url: str
+    date: str | None = None
+    published: bool = False
+    """Whether `date` is when it was published, rather than when it last changed."""
+
+
+class FetchProblem(NamedTuple):
+    """The addresses of one source that gave nothing for one reason."""
+
+    source: str
+    role: Role
+    outcome: str
+    addresses: int
+    example: str
+    detail: str | None
+    """Of the example."""
+
+
 class Visit(NamedTuple):
     outcome: str
+    detail: str | None
     seen: str | None
     at: float | None
     due: bool
@@ -30,13 +53,13 @@ class Frontier:
         self._source = source
         self._key = (source, role)
 
-    def queue(self, entries: Collection[Entry]) -> list[Entry]:
+    def queue(self, entries: Collection[ListedPage]) -> list[ListedPage]:
         """Add the entries that are neither known nor purged, and give those."""
         by_url = {entry.url: entry for entry in entries}
         sql = f"SELECT url FROM fetches WHERE (source, role) = (?, ?) AND url IN {EACH}"
         known = set(self._db.column(sql, *self._key, each(by_url)))
         new = {item_id(self._source, url): entry for url, entry in by_url.items() if url not in known}
-        for id_ in self._db.column(f"SELECT id FROM purged WHERE id IN {EACH}", each(new)):
+        for id_ in Store(self._db).purged(new):
             del new[id_]
         with self._db.transaction():
             self._db.execute_many(
@@ -45,15 +68,15 @@ class Frontier:
             )
         return list(new.values())
 
-    def due(self) -> list[Entry]:
+    def due(self) -> list[ListedPage]:
         """What is still to be fetched, newest first."""
         return self._entries(f"{_DUE} ORDER BY attempts, listed_date DESC, url")
 
-    def first_fetched_since(self, moment: float) -> list[Entry]:
+    def first_fetched_since(self, moment: float) -> list[ListedPage]:
         return self._entries("outcome = 'ok' AND first_at > ?", moment)
 
     def visit(self, url: str) -> Visit | None:
-        sql = f"SELECT outcome, seen, last_at, {_DUE} FROM fetches WHERE (source, role, url) = (?, ?, ?)"
+        sql = f"SELECT outcome, detail, seen, last_at, {_DUE} FROM fetches WHERE (source, role, url) = (?, ?, ?)"
         row = self._db.execute(sql, *self._key, url).fetchone()
         return Visit(*row) if row else None
 
@@ -75,11 +98,40 @@ class Frontier:
             *(url, outcome, detail, seen, time.time()),
         )
 
-    def _entries(self, condition: str, *parameters: object) -> list[Entry]:
+    def _entries(self, condition: str, *parameters: object) -> list[ListedPage]:
         sql = f"SELECT url, listed_date, published FROM fetches WHERE (source, role) = (?, ?) AND {condition}"
-        return list(map(Entry._make, self._db.execute(sql, *self._key, *parameters)))
+        return list(map(ListedPage._make, self._db.execute(sql, *self._key, *parameters)))
 
 
 def forget_failures(db: Database) -> None:
     """Make every address that gave nothing due again."""
     db.execute("UPDATE fetches SET outcome = 'pending', attempts = 0 WHERE outcome != 'ok' AND role != 'listing'")
+
+
+def problems(db: Database) -> list[FetchProblem]:
+    sql = """
+        SELECT source, role, outcome, count(*), min(url), detail FROM fetches
+        WHERE outcome NOT IN ('ok', 'pending') GROUP BY 1, 2, 3
+    """
+    return list(map(FetchProblem._make, db.execute(sql)))
+
+
+def forget_items(db: Database, source: str, ids: Collection[str]) -> None:
+    """Forget the addresses from which these items of a source were fetched."""
+    listed = db.column("SELECT url FROM fetches WHERE (source, role) = (?, 'page')", source)
+    addresses = (url for url in listed if item_id(source, url) in ids)
+    db.execute(f"DELETE FROM fetches WHERE source = ? AND url IN {EACH}", source, each(addresses))
+
+
+def forget_pictures(db: Database, digests: Iterable[str]) -> None:
+    """Forget the addresses that gave the pictures with these hashes. One that an item still names is fetched again."""
+    db.execute(f"DELETE FROM fetches WHERE role = 'picture' AND seen IN {EACH}", each(digests))
+
+
+def pauses(db: Database) -> dict[str, float]:
+    """For each site that asked to be left alone, the Unix time until which it did."""
+    return dict(db.execute("SELECT origin, until FROM pauses"))
+
+
+def save_pauses(db: Database, until: Mapping[str, float]) -> None:
+    db.execute_many("REPLACE INTO pauses VALUES (?, ?)", until.items())

@@ -6,36 +6,30 @@ import zlib
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from io import BytesIO
-from typing import Literal, NamedTuple
+from typing import Literal
 from urllib.parse import urlsplit
 
 import feedparser
 from lxml import etree
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from selectolax.lexbor import LexborHTMLParser
 from w3lib.url import add_or_replace_parameters, url_query_parameter
 
 from parakh.corpus.dates import parse_time
 from parakh.corpus.sources import Source
+from parakh.crawler.frontier import ListedPage
+from parakh.crawler.markup import has_word, parse_html, select
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.addresses import followable
-from parakh.crawler.web.outcomes import FetchError
 
 _SITEMAP_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
-
-
-class Entry(NamedTuple):
-    url: str
-    date: str | None = None
-    published: bool = False
-    """Whether `date` is when it was published, rather than when it last changed."""
 
 
 @dataclass
 class Listing:
     form: Literal["feed", "sitemap", "wordpress", "page"]
-    entries: list[Entry] = field(default_factory=list)
-    sitemaps: list[Entry] = field(default_factory=list)
+    entries: list[ListedPage] = field(default_factory=list)
+    sitemaps: list[ListedPage] = field(default_factory=list)
     next_page: str | None = None
 
 
@@ -48,7 +42,7 @@ def read_feed_or_sitemap(page: RawPage, max_bytes: int) -> Listing:
         return _read_sitemap(body[root.start() :], page.url)
     if body.startswith((b"http://", b"https://")):
         lines = body.decode(errors="replace").split()
-        return Listing("sitemap", [Entry(url) for line in lines if (url := followable(line, page.url))])
+        return Listing("sitemap", [ListedPage(url) for line in lines if (url := followable(line, page.url))])
     return _read_feed(body, page.url)
 
 
@@ -70,7 +64,7 @@ def _read_sitemap(body: bytes, base: str) -> Listing:
     for _, node in nodes:
         if url := followable(node.findtext("{*}loc"), base):
             published = parse_time(node.findtext(".//{*}publication_date") or "")
-            entry = Entry(url, published or parse_time(node.findtext("{*}lastmod") or ""), bool(published))
+            entry = ListedPage(url, published or parse_time(node.findtext("{*}lastmod") or ""), bool(published))
             (listing.entries if node.tag.endswith("url") else listing.sitemaps).append(entry)
         node.clear()
     return listing
@@ -85,11 +79,13 @@ def _read_feed(body: bytes, base: str) -> Listing:
         if url := followable(entry.get("feedburner_origlink") or entry.get("link"), base):
             # Not feedparser's own dates: it reads IST as UTC, and 2024/3/15 as 1 January.
             published = parse_time(entry.get("published", ""))
-            listing.entries.append(Entry(url, published or parse_time(dict(entry).get("updated", "")), bool(published)))
+            listing.entries.append(
+                ListedPage(url, published or parse_time(dict(entry).get("updated", "")), bool(published))
+            )
     return listing
 
 
-class _Post(BaseModel):
+class _WordPressPost(BaseModel):
     link: str
     date: str | None = None
     date_gmt: str | None = None
@@ -107,7 +103,7 @@ def first_wordpress_page(address: str, source: Source) -> str:
 
 def read_wordpress(page: RawPage) -> Listing:
     try:
-        posts = TypeAdapter(list[_Post]).validate_json(page.html())
+        posts = TypeAdapter(list[_WordPressPost]).validate_json(page.html())
     except ValidationError:
         raise FetchError(
             "unreadable", "it is not a list of WordPress posts, as .../wp-json/wp/v2/posts gives"
@@ -115,7 +111,7 @@ def read_wordpress(page: RawPage) -> Listing:
     listing = Listing("wordpress")
     for post in posts:
         if url := followable(post.link, page.url):
-            listing.entries.append(Entry(url, _post_time(post), published=True))
+            listing.entries.append(ListedPage(url, _post_time(post), published=True))
     number = int(url_query_parameter(page.url, "page") or 1)
     pages = next((value for name, value in page.headers if name.lower() == "x-wp-totalpages"), "")
     # A cache in front of the site may drop that header; then a full page suggests another.
@@ -124,7 +120,7 @@ def read_wordpress(page: RawPage) -> Listing:
     return listing
 
 
-def _post_time(post: _Post) -> str | None:
+def _post_time(post: _WordPressPost) -> str | None:
     """The site's own time, with the zone that its difference from GMT shows."""
     local, gmt = parse_time(post.date or ""), parse_time(post.date_gmt or "")
     if local and gmt:
@@ -135,12 +131,11 @@ def _post_time(post: _Post) -> str | None:
 
 
 def read_listing_page(page: RawPage, link_pattern: re.Pattern[str]) -> Listing:
-    tree = LexborHTMLParser(page.html())
-    declared = tree.css_first("base[href]")
-    base = (declared and followable(declared.attributes["href"], page.url)) or page.url
-    onward = tree.css_first("[rel~=next][href], a.next[href]")
-    next_page = followable(onward.attributes["href"], base) if onward else None
-    links = dict.fromkeys(followable(anchor.attributes["href"], base) for anchor in tree.css("a[href]"))
+    root = parse_html(page.html())
+    base = next((followable(each.get("href"), page.url) for each in select(root, "//base[@href]")), None) or page.url
+    onward = select(root, f"//*[@href][{has_word('rel', 'next')} or self::a and {has_word('class', 'next')}]")
+    next_page = followable(onward[0].get("href"), base) if onward else None
+    links = dict.fromkeys(followable(anchor.get("href"), base) for anchor in root.iter("a"))
     articles = (url for url in links if url and url not in (page.url, next_page))
     matching = [url for url in articles if link_pattern.search(url) or link_pattern.search(urlsplit(url).path)]
-    return Listing("page", list(map(Entry, matching)), next_page=next_page)
+    return Listing("page", list(map(ListedPage, matching)), next_page=next_page)

@@ -14,14 +14,15 @@ from parakh.corpus.sources import Source
 from parakh.crawler import warc
 from parakh.crawler.apis.collection import Collection
 from parakh.crawler.discovery import Discovery, may_be_wanted
-from parakh.crawler.frontier import Frontier
-from parakh.crawler.listings import Entry
+from parakh.crawler.forwarding import forwards_to
+from parakh.crawler.frontier import Frontier, ListedPage
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.client import Web, browse, refuse_opted_out, side_by_side
-from parakh.crawler.web.outcomes import FetchError
 from parakh.crawler.web.pacing import PARALLEL_WITHOUT_DELAY
 
+_MOST_FORWARDS = 5
 _NOT_PAGES = ("image/", "video/", "audio/", "application/pdf", "application/zip", "application/json")
 
 
@@ -33,17 +34,23 @@ def crawl_pages(corpus: Corpus, sources: Iterable[Source], progress: Progress) -
         done, total = done + more_done, total + more_total
         progress("crawl", done, total or None)
 
-    async def errand(web: Web) -> dict[str, SourceReport]:
+    async def crawl_all(web: Web) -> dict[str, SourceReport]:
         crawls = {source.name: _SourceCrawl(corpus, web, source, count) for source in sources}
         await side_by_side(crawl.run() for crawl in crawls.values())
         return {name: crawl.report for name, crawl in crawls.items()}
 
     count(0, 0)
-    return browse(corpus, errand)
+    return browse(corpus, crawl_all)
 
 
 async def fetch_page(web: Web, url: str, delay: float, max_megabytes: float) -> RawPage:
-    page = await web.get(url, delay, max_megabytes)
+    for _ in range(_MOST_FORWARDS + 1):
+        page = await web.get(url, delay, max_megabytes)
+        if not (onward := forwards_to(page)):
+            break
+        url = onward
+    else:
+        raise FetchError("unavailable", f"it forwards the reader more than {_MOST_FORWARDS} times")
     if page.content_type.lower().startswith(_NOT_PAGES):
         raise FetchError("unreadable", f"it is {page.content_type}, not a web page")
     refuse_opted_out(page, page.html())
@@ -67,7 +74,7 @@ class _SourceCrawl:
         await self._fetch_all(deque(due), self._source.limit or len(due))
         await self._fetch_all(deque(recent), len(recent))
 
-    async def _fetch_all(self, entries: deque[Entry], allowance: int) -> None:
+    async def _fetch_all(self, entries: deque[ListedPage], allowance: int) -> None:
         # Pages are stored in the queue's order, not as they arrive: the order decides which of two copies stays.
         latest = asyncio.Event()
         latest.set()
@@ -88,7 +95,7 @@ class _SourceCrawl:
         self._count(0, min(len(entries), allowance))
         await side_by_side(work() for _ in range(PARALLEL_WITHOUT_DELAY))
 
-    def _recent_factchecks(self) -> list[Entry]:
+    def _recent_factchecks(self) -> list[ListedPage]:
         store = self._corpus.store
         start = time.time() - self._corpus.settings.crawl.revisit_days * 86400
         day = str(datetime.fromtimestamp(start, UTC).date())
@@ -97,7 +104,7 @@ class _SourceCrawl:
         items = store.items(sorted(numbers), ("record", "extract"))
         return [fetched[item.id] for item in items if not item.reason and (item.published_at or day) >= day]
 
-    async def _fetch(self, entry: Entry, turn: asyncio.Event) -> bool:
+    async def _fetch(self, entry: ListedPage, turn: asyncio.Event) -> bool:
         before = self._frontier.visit(entry.url)
         known = before.seen if before else None
         self.report.revisited += bool(known)
@@ -128,7 +135,7 @@ class _SourceCrawl:
         self.report.new += not known
         return True
 
-    def _record_failure(self, entry: Entry, error: FetchError, stored_before: bool) -> None:
+    def _record_failure(self, entry: ListedPage, error: FetchError, stored_before: bool) -> None:
         """A page that was stored stands, unless its owner has opted out since."""
         store = self._corpus.store
         if not stored_before:
@@ -139,5 +146,5 @@ class _SourceCrawl:
                 self._add(entry, {**store.layer("record", [number])[number].findings, "drop": "opted_out"})
                 self._frontier.fail(entry.url, error)
 
-    def _add(self, entry: Entry, record: Findings) -> None:
+    def _add(self, entry: ListedPage, record: Findings) -> None:
         self._corpus.store.add(self._source.name, {item_id(self._source.name, entry.url): record})

@@ -9,9 +9,9 @@ from parakh.corpus.runner import Progress
 from parakh.corpus.sources import DEFAULT_DELAY
 from parakh.corpus.steps import digest
 from parakh.crawler.frontier import Frontier
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.web.client import Web, browse, refuse_opted_out, side_by_side
-from parakh.crawler.web.outcomes import FetchError
 from parakh.crawler.web.pacing import PARALLEL_WITHOUT_DELAY
 
 _LAYER = "pictures"
@@ -39,7 +39,7 @@ def crawl_pictures(
             await fetcher.serve(*items.popleft())
             progress(_LAYER, done := done + 1, total)
 
-    async def errand(web: Web) -> None:
+    async def fetch_all(web: Web) -> None:
         fetchers = {
             name: _Fetcher(corpus, web, name, reports.setdefault(name, SourceReport()))
             for name in wanted
@@ -48,7 +48,7 @@ def crawl_pictures(
         await side_by_side(work(f, wanted[name]) for name, f in fetchers.items() for _ in range(PARALLEL_WITHOUT_DELAY))
 
     if total:
-        browse(corpus, errand)
+        browse(corpus, fetch_all)
     if not switched_off and not only:
         store.set_watermark(_LAYER, fingerprint)
 

@@ -8,17 +8,16 @@ from parakh.corpus.runner import Progress
 from parakh.crawler.apis.timeline import Api
 from parakh.crawler.appearances import post_at
 from parakh.crawler.arrivals import admit
-from parakh.crawler.frontier import Frontier
-from parakh.crawler.listings import Entry
+from parakh.crawler.frontier import Frontier, ListedPage
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.pages import crawl_pages
 from parakh.crawler.web.client import Web, browse, side_by_side
-from parakh.crawler.web.outcomes import FetchError
 
 
 def refetch(corpus: Corpus, addresses: Mapping[str, Sequence[str]], progress: Progress) -> None:
     """`addresses` is by source, and those of a social source are posts. Each item's id is `item_id(source, url)`."""
     for name, urls in addresses.items():
-        Frontier(corpus.db, name, "page").queue(list(map(Entry, urls)))
+        Frontier(corpus.db, name, "page").queue(list(map(ListedPage, urls)))
     sources = [corpus.sources[name] for name in addresses]
     crawl_pages(corpus, [source for source in sources if source.kind != "social"], progress)
 
@@ -32,8 +31,8 @@ def refetch(corpus: Corpus, addresses: Mapping[str, Sequence[str]], progress: Pr
             except FetchError as error:
                 frontier.fail(entry.url, error)
 
-    async def errand(web: Web) -> None:
+    async def fetch_from_all(web: Web) -> None:
         await side_by_side(fetch_posts(Api(web, source, corpus.settings.crawl.max_page_mb)) for source in social)
 
     if social := [source for source in sources if source.kind == "social"]:
-        browse(corpus, errand)
+        browse(corpus, fetch_from_all)

@@ -1,8 +1,9 @@
 """Adds a site to sources.toml, leaving the curator's own lines as they are."""
 
-import json
 from collections.abc import Sequence
 from urllib.parse import urlsplit
+
+import tomli_w
 
 from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
@@ -18,16 +19,14 @@ def register(corpus: Corpus, url: str, name: str | None, kind: str, languages: S
     except ValueError as error:
         raise ParakhError(f"{error}.") from None
     name = name or (urlsplit(url).hostname or "").removeprefix("www.").replace(":", "-").strip("-")
-    entry = {"name": name, "kind": kind, "languages": list(languages), "trusted": trusted}
-    validated(Source, entry, "The source")
+    keys = {"name": name, "kind": kind, "languages": list(languages), "trusted": trusted}
+    validated(Source, keys, "The source")
     if name in corpus.sources:
         raise ParakhError(f"{SOURCES_FILE} already has a source named '{name}'. Give another with --name.")
-    entry |= _account(url) if kind == "social" else find_entry_points(corpus, url, DEFAULT_DELAY)
-    source = validated(Source, entry, "The source")
-    # JSON's strings, lists and booleans are also TOML's.
-    lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.items())
+    keys |= _account(url) if kind == "social" else find_entry_points(corpus, url, DEFAULT_DELAY)
+    source = validated(Source, keys, "The source")
     with (corpus.root / SOURCES_FILE).open("a", encoding="utf-8") as file:
-        file.write(f"\n[[source]]\n{''.join(lines)}")
+        file.write(f"\n[[source]]\n{tomli_w.dumps(keys)}")
     return source
 
 

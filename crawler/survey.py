@@ -5,22 +5,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
-
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.sources import Source
 from parakh.crawler.apis.collection import timelines
 from parakh.crawler.discovery import Reader, entry_points
 from parakh.crawler.listings import Listing, read_feed_or_sitemap, read_wordpress
+from parakh.crawler.markup import has_word, parse_html, select
 from parakh.crawler.opt_outs import opt_outs
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.pages import fetch_page
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.addresses import followable, origin
 from parakh.crawler.web.client import MEGABYTE, Web, browse, side_by_side
-from parakh.crawler.web.outcomes import FetchError
 
 _MOST_CANDIDATES = 12
+_CREATIVE_COMMONS = "creativecommons.org/licenses/"
+_FEED_LINKS = f"//link[{has_word('rel', 'alternate')}][contains(@type, 'rss') or contains(@type, 'atom')]"
 
 
 @dataclass
@@ -49,10 +50,10 @@ class SourceCheck:
 
 
 def check_sources(corpus: Corpus, sources: list[Source]) -> list[SourceCheck]:
-    async def errand(web: Web) -> list[SourceCheck]:
+    async def look(web: Web) -> list[SourceCheck]:
         return await side_by_side(_check(corpus, web, source) for source in sources)
 
-    return browse(corpus, errand, [address for source in sources for address in source.addresses])
+    return browse(corpus, look, [address for source in sources for address in source.addresses])
 
 
 async def _check(corpus: Corpus, web: Web, source: Source) -> SourceCheck:
@@ -61,9 +62,9 @@ async def _check(corpus: Corpus, web: Web, source: Source) -> SourceCheck:
     for url, read in entry_points(source, limits.max_listing_mb):
         check.addresses.append(address := await _with_rules(web, url, source))
         try:
-            listing = read(await web.get(url, source.delay, limits.max_listing_mb))
+            listing = read(await web.get_listing(url, source.delay, limits.max_listing_mb))
             if listing.sitemaps:
-                listing = read(await web.get(listing.sitemaps[0].url, source.delay, limits.max_listing_mb))
+                listing = read(await web.get_listing(listing.sitemaps[0].url, source.delay, limits.max_listing_mb))
             address.entries, check.reachable = len(listing.entries), True
             articles += listing.entries[:1]
         except FetchError as error:
@@ -79,7 +80,7 @@ async def _check(corpus: Corpus, web: Web, source: Source) -> SourceCheck:
         try:
             page = await fetch_page(web, articles[0].url, source.delay, limits.max_page_mb)
             check.opt_outs += opt_outs(page.headers, page.html())
-            licences = _links(page, "[rel~=license], a[href*='creativecommons.org/licenses/']")
+            licences = _links(page, f"//*[{has_word('rel', 'license')}] | //a[contains(@href, '{_CREATIVE_COMMONS}')]")
             check.site_licence = next(iter(licences), None)
         except FetchError as error:
             check.sample.outcome, check.sample.detail = error.outcome, error.detail
@@ -109,25 +110,25 @@ def find_entry_points(corpus: Corpus, url: str, delay: float) -> dict[str, list[
     async def try_all(web: Web, addresses: list[str], read: Reader) -> None:
         for address in list(dict.fromkeys(addresses))[:_MOST_CANDIDATES]:
             with suppress(FetchError):
-                note(address, read(await web.get(address, delay, limit)))
+                note(address, read(await web.get_listing(address, delay, limit)))
 
-    async def errand(web: Web) -> None:
-        home = await web.get(url, delay, limit)
+    async def look(web: Web) -> None:
+        home = await web.get_listing(url, delay, limit)
         for read in (by_content, read_wordpress):
             with suppress(FetchError):
                 note(url, read(home))
         if found:
             return
         site = origin(home.url)
-        feeds = _links(home, "link[rel~=alternate][type*=rss], link[rel~=alternate][type*=atom]")
+        feeds = _links(home, _FEED_LINKS)
         await try_all(web, [feed for feed in feeds if "/comments/" not in feed] or [f"{site}/feed"], by_content)
         declared = [followable(sitemap, site) for sitemap in (await web.rules(site, delay)).robots.sitemaps]
         await try_all(web, list(filter(None, declared)) or [f"{site}/sitemap.xml"], by_content)
-        roots = _links(home, "link[rel='https://api.w.org/']")
+        roots = _links(home, "//link[@rel='https://api.w.org/']")
         await try_all(web, [f"{root.rstrip('/')}/wp/v2/posts" for root in roots], read_wordpress)
 
     try:
-        browse(corpus, errand, [url])
+        browse(corpus, look, [url])
     except FetchError as error:
         raise ParakhError(f"{url} could not be read: {error.detail}.") from None
     if not found:
@@ -138,6 +139,5 @@ def find_entry_points(corpus: Corpus, url: str, delay: float) -> dict[str, list[
     return found
 
 
-def _links(page: RawPage, selector: str) -> list[str]:
-    nodes = LexborHTMLParser(page.html()).css(selector)
-    return [url for node in nodes if (url := followable(node.attributes.get("href"), page.url))]
+def _links(page: RawPage, xpath: str) -> list[str]:
+    return [url for each in select(parse_html(page.html()), xpath) if (url := followable(each.get("href"), page.url))]

@@ -4,9 +4,9 @@ import re
 
 from parakh.crawler.apis.timeline import Api, Page, Timeline
 from parakh.crawler.arrivals import Arrival
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.social.bluesky import SITE, read_post
 from parakh.crawler.social.posts import Json
-from parakh.crawler.web.outcomes import FetchError
 
 POST_ADDRESS = re.compile(rf"{re.escape(SITE)}/profile/([^/]+)/post/([^/?#]+)")
 _PAGE_SIZE = 100  # the most that it gives

@@ -12,9 +12,9 @@ from parakh.crawler.apis.timeline import Api, Page, Timeline
 from parakh.crawler.arrivals import admit
 from parakh.crawler.discovery import MOST_PAGES
 from parakh.crawler.frontier import Frontier
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.web.client import Web
-from parakh.crawler.web.outcomes import FetchError
 
 _WALKED = "walked to the end"
 _START = ""

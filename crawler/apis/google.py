@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from parakh.crawler.apis.timeline import Api, Page, Timeline
 from parakh.crawler.claims import read_google_claim
-from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.outcomes import FetchError
 
 KEY_VARIABLE = "GOOGLE_FACTCHECK_API_KEY"
 _PAGE_SIZE = 100

@@ -5,9 +5,9 @@ from urllib.parse import unquote, urlsplit
 
 from parakh.crawler.apis.timeline import Api, Page, Timeline
 from parakh.crawler.arrivals import Arrival
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.social.mastodon import read_status
 from parakh.crawler.web.addresses import origin
-from parakh.crawler.web.outcomes import FetchError
 
 STATUS_PATH = re.compile(r"/(?:@[^/]+|(?:users/[^/]+|web)/statuses)/(\d+)/?")
 _PAGE_SIZE = 40  # the most that a server gives

@@ -10,9 +10,9 @@ import orjson
 
 from parakh.corpus.sources import Source
 from parakh.crawler.arrivals import Arrival
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.social.posts import MISSHAPEN, Json, describe
 from parakh.crawler.web.client import Web
-from parakh.crawler.web.outcomes import FetchError
 
 
 @dataclass

@@ -7,10 +7,10 @@ from itertools import takewhile
 from lxml import etree
 
 from parakh.corpus.boilerplate import without_boilerplate
-from parakh.corpus.text import normalise
+from parakh.corpus.text import normalise, words
 from parakh.crawler.extraction.clutter import Clutter
 from parakh.crawler.extraction.layout import INLINE, Layout
-from parakh.crawler.extraction.markup import Element, blank, one_line, parse_html, plain_text
+from parakh.crawler.markup import Element, blank, one_line, parse_html, plain_text
 
 # trafilatura probes for SOCKS support as it loads. It never downloads here.
 with warnings.catch_warnings(action="ignore"):
@@ -95,11 +95,25 @@ def _gather(body: Element, article: Element) -> None:
 
 
 def _contents(holder: Element) -> list[Element | str]:
-    """Its children and the text between them, unless that text is only a label such as "Advertisement"."""
+    """Its children and the text between them, unless that text is only a label such as "Advertisement".
+
+    Short text that stands bare between two paragraphs is no label: labels have elements of their own.
+    """
     parts = [holder.text, *(part for child in holder for part in (child, child.tail))]
     text = "".join(part.strip() for part in parts if isinstance(part, str))
     is_label = len(text) < _LONGEST_PHRASE and not _SENTENCE_END.search(text)
-    return [part for part in parts if part is not None and not (isinstance(part, str) and (is_label or part.isspace()))]
+    paragraphs = [at for at, part in enumerate(parts) if isinstance(part, Element) and part.tag in _STRUCTURES]
+    among_paragraphs = range(paragraphs[0], paragraphs[-1]) if paragraphs else ()
+    return [
+        part
+        for at, part in enumerate(parts)
+        if isinstance(part, Element)
+        or (part and not part.isspace() and (not is_label or _is_line(part, at in among_paragraphs)))
+    ]
+
+
+def _is_line(text: str, among_paragraphs: bool) -> bool:
+    return among_paragraphs and len(words(text)) > 1
 
 
 def fuller_text(shown: str, declared: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from parakh.corpus.dates import parse_time
-from parakh.crawler.extraction.markup import web_address
 from parakh.crawler.extraction.schema_org import Node, first_text, objects, strings, types_of
+from parakh.crawler.markup import web_address
 
 
 @dataclass(frozen=True)

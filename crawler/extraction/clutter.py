@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from parakh.crawler.extraction.markup import Element
+from parakh.crawler.markup import Element
 
 
 class Clutter(Enum):

@@ -7,8 +7,8 @@ from functools import cache
 from parakh.corpus.dates import parse_time
 from parakh.corpus.languages import known_languages
 from parakh.corpus.text import fold, words
-from parakh.crawler.extraction.markup import Element, following, is_small, text_of
 from parakh.crawler.extraction.schema_org import Node, strings, types_of
+from parakh.crawler.markup import Element, following, is_small, text_of
 
 _META_TAGS = (
     *("article:published_time", "og:article:published_time", "og:published_time", "datepublished", "publishdate"),

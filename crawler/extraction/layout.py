@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from parakh.crawler.extraction.clutter import Clutter, kind_of_clutter
-from parakh.crawler.extraction.markup import Element, blank
+from parakh.crawler.markup import Element, blank
 
 INLINE = frozenset({
     "a", "abbr", "b", "bdi", "big", "br", "cite", "code", "del", "em", "font", "i", "img", "ins", "mark", "nobr",

@@ -7,8 +7,8 @@ from urllib.parse import urldefrag, urlsplit
 
 from parakh.corpus.text import fold, words
 from parakh.crawler.extraction.dateline import declared_date, shown_date
-from parakh.crawler.extraction.markup import Element, following, plain_text, text_of, web_address
 from parakh.crawler.extraction.schema_org import Node, first_text, strings, types_of
+from parakh.crawler.markup import Element, following, plain_text, text_of, web_address
 
 _ARTICLE_TYPE = re.compile(r"article$|blogposting$|^report$")
 _AUTHOR_TAGS = ("author", "article:author", "dc.creator", "byl")

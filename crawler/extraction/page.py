@@ -6,10 +6,10 @@ from parakh.crawler.extraction.body import fuller_text, read_body
 from parakh.crawler.extraction.claim_review import ClaimReview, read_claim_reviews
 from parakh.crawler.extraction.index_pages import is_index
 from parakh.crawler.extraction.layout import Layout
-from parakh.crawler.extraction.markup import parse_html
 from parakh.crawler.extraction.metadata import read_metadata
 from parakh.crawler.extraction.pictures import PictureLink, find_pictures
 from parakh.crawler.extraction.schema_org import read_nodes
+from parakh.crawler.markup import parse_html
 
 __all__ = ["ClaimReview", "Page", "PictureLink", "extract_page"]
 

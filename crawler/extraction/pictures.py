@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from parakh.crawler.extraction.clutter import Clutter
 from parakh.crawler.extraction.layout import IMAGES, Layout
-from parakh.crawler.extraction.markup import Element, is_small, plain_text, text_of, web_address
 from parakh.crawler.extraction.metadata import Metadata
+from parakh.crawler.markup import Element, is_small, plain_text, text_of, web_address
 
 _SMALLEST = 150  # pixels of declared width; icons and thumbnails are narrower
 _FLATTEST = 100  # pixels of declared height; banners are flatter

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import Any, cast
+from typing import Any
 
 import json_repair
 import orjson
 
-from parakh.crawler.extraction.markup import Element, is_small, plain_text, text_of
+from parakh.crawler.markup import Element, is_small, plain_text, select, text_of
 
 Node = dict[str, Any]
 
@@ -83,7 +83,7 @@ def _repair(text: str) -> Any:
 def _microdata(root: Element) -> list[Node]:
     found: list[Node] = []
     scopes: dict[Element, Node | None] = {}
-    for element in cast("list[Element]", root.xpath("descendant-or-self::*[@itemprop or @itemtype]")):
+    for element in select(root, "descendant-or-self::*[@itemprop or @itemtype]"):
         owner = _scope_above(element, scopes)
         names = element.get("itemprop", "").split()
         kinds = element.get("itemtype", "").split()

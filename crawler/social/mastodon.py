@@ -2,9 +2,10 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from lxml import etree
 
 from parakh.crawler.arrivals import Arrival
+from parakh.crawler.markup import blank, has_word, parse_html, select
 from parakh.crawler.social.posts import Json, post
 
 _LINE_END = re.compile(r"<br\s*/?>|</p>")
@@ -14,10 +15,11 @@ def read_status(status: Json) -> Arrival:
     account = status["account"]
     shown = status.get("reblog") or status
     shared = status.get("reblog") or (status.get("quote") or {}).get("quoted_status") or {}
-    content = LexborHTMLParser(_LINE_END.sub("\n", shown["content"]))
-    for added in reversed(content.css(".quote-inline")):  # the server's "RE: address", for apps that cannot show quotes
-        added.decompose()
-    text = content.text().strip()
+    content = parse_html(_LINE_END.sub("\n", shown["content"]))
+    # The server adds "RE: address" for apps that cannot show a quote.
+    for added in select(content, f"//*[{has_word('class', 'quote-inline')}]"):
+        blank(added, "span")
+    text = etree.tostring(content, method="text", encoding="unicode").strip()
     return post(
         "mastodon",
         status["uri"],

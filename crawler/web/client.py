@@ -1,4 +1,4 @@
-"""`browse` runs an errand inside a Scrapy crawl, and `Web.get` is the errand's only way out."""
+"""`browse` runs a coroutine inside a Scrapy crawl, and `Web` is that coroutine's only way to make a request."""
 
 import asyncio
 import logging
@@ -14,11 +14,13 @@ from scrapy.crawler import AsyncCrawlerRunner, Crawler
 from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
 
 from parakh.corpus.folder import Corpus
+from parakh.crawler import frontier
 from parakh.crawler.opt_outs import opt_outs
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.addresses import origin
 from parakh.crawler.web.guard import AddressGuard, GuardedLoop
-from parakh.crawler.web.outcomes import FetchError
+from parakh.crawler.web.handler import DownloadHandler
 from parakh.crawler.web.pacing import PASSING_FAULTS, Pacer
 from parakh.crawler.web.site_rules import PRODUCT_TOKEN, RuleKeeper, SiteRules
 
@@ -46,6 +48,10 @@ class Web:
     async def get(self, url: str, delay: float, max_megabytes: float, secret: dict[str, str] | None = None) -> RawPage:
         """A 2xx response, or a FetchError that says why there is none. `secret` headers follow no redirect."""
         return await self._download(url, max_megabytes, {"source_delay": delay, "dont_redirect": bool(secret)}, secret)
+
+    async def get_listing(self, url: str, delay: float, max_megabytes: float) -> RawPage:
+        """As `get`, for a feed or the like. It is not kept, so a site's rules on training for its path do not apply."""
+        return await self._download(url, max_megabytes, {"source_delay": delay, "is_listing": True})
 
     async def rules(self, url: str, delay: float) -> SiteRules:
         return await self._rule_keeper.rules(url, delay)
@@ -81,6 +87,8 @@ class Web:
             "REMOTE_CONTROL_ENABLED": False,
             "USER_AGENT": f"{PRODUCT_TOKEN}/{version('parakh')} (builds fake-news research datasets{contact})",
             "DEFAULT_REQUEST_HEADERS": {"Accept": "*/*"},
+            "DOWNLOAD_HANDLERS_BASE": {},
+            "DOWNLOAD_HANDLERS": {"http": DownloadHandler, "https": DownloadHandler},
             "DOWNLOAD_VERIFY_CERTIFICATES": True,
             "DOWNLOAD_TIMEOUT": self._settings.timeout,
             "REDIRECT_MAX_TIMES": 10,
@@ -114,29 +122,29 @@ def refuse_opted_out(page: RawPage, html: str = "", *, picture: bool = False) ->
         raise FetchError("opted_out", f"it is marked {' and '.join(sorted(found))}")
 
 
-async def side_by_side(jobs: Iterable[Coroutine[Any, Any, Result]]) -> list[Result]:
-    """Run jobs at once. The first to fail stops the others, and its error is raised as it is."""
+async def side_by_side(coroutines: Iterable[Coroutine[Any, Any, Result]]) -> list[Result]:
+    """Run them at once. The first to fail stops the others, and its error is raised as it is."""
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job) for job in jobs]
+            tasks = [group.create_task(each) for each in coroutines]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [task.result() for task in tasks]
 
 
 def browse(
-    corpus: Corpus, errand: Callable[[Web], Coroutine[Any, Any, Result]], also_registered: Iterable[str] = ()
+    corpus: Corpus, work: Callable[[Web], Coroutine[Any, Any, Result]], also_registered: Iterable[str] = ()
 ) -> Result:
-    """Run an errand to its end. It has a thread of its own, since a notebook's already runs an event loop."""
+    """Run `work` to its end. It has a thread of its own, since a notebook's already runs an event loop."""
     loop = GuardedLoop()
     web = Web(corpus, loop, also_registered)
-    for site, until in corpus.db.execute("SELECT origin, until FROM pauses"):
+    for site, until in frontier.pauses(corpus.db).items():
         web.pacer.hosts[site].paused_until = until
     stop = asyncio.Event()
 
     def run() -> Result:
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            return runner.run(_inside_crawl(web, errand, stop))
+            return runner.run(_inside_crawl(web, work, stop))
 
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run)
@@ -145,16 +153,16 @@ def browse(
         except KeyboardInterrupt:
             loop.call_soon_threadsafe(stop.set)
             raise
-    pauses = [(site, host.paused_until) for site, host in web.pacer.hosts.items() if host.paused_until > time.time()]
-    corpus.db.execute_many("REPLACE INTO pauses VALUES (?, ?)", pauses)
+    paused = {site: host.paused_until for site, host in web.pacer.hosts.items() if host.paused_until > time.time()}
+    frontier.save_pauses(corpus.db, paused)
     return result
 
 
-async def _inside_crawl(web: Web, errand: Callable[[Web], Awaitable[Result]], stop: asyncio.Event) -> Result:
-    """The store is the queue, so the spider schedules nothing: it holds the engine open while the errand runs."""
+async def _inside_crawl(web: Web, work: Callable[[Web], Awaitable[Result]], stop: asyncio.Event) -> Result:
+    """The store is the queue, so the spider schedules nothing: it holds the engine open while `work` runs."""
     opened, finished = asyncio.Event(), asyncio.Event()
 
-    class Errand(Spider):
+    class IdleSpider(Spider):
         name = "parakh"
 
         async def start(self) -> Any:
@@ -163,16 +171,16 @@ async def _inside_crawl(web: Web, errand: Callable[[Web], Awaitable[Result]], st
             return
             yield
 
-    async def run_errand() -> Result:
+    async def run_work() -> Result:
         await opened.wait()
-        return await errand(web)
+        return await work(web)
 
     runner = AsyncCrawlerRunner(web.scrapy_settings())
-    web.crawler = runner.create_crawler(Errand)
-    crawl, work = runner.crawl(web.crawler), asyncio.create_task(run_errand())
-    await asyncio.wait([crawl, work, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
-    work.cancel()
+    web.crawler = runner.create_crawler(IdleSpider)
+    crawl, task = runner.crawl(web.crawler), asyncio.create_task(run_work())
+    await asyncio.wait([crawl, task, asyncio.create_task(stop.wait())], return_when=asyncio.FIRST_COMPLETED)
+    task.cancel()
     finished.set()
     if not stop.is_set():
         await crawl
-    return await work
+    return await task

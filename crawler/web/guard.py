@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from scrapy import Request
 
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.web.addresses import origin
-from parakh.crawler.web.outcomes import FetchError
 
 _NAT64 = ip_network("64:ff9b::/96")
 

@@ -13,8 +13,8 @@ from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
 from parakh.corpus.settings.intake import CrawlSettings
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.web.addresses import origin
-from parakh.crawler.web.outcomes import FetchError
 
 PASSING_FAULTS = frozenset({408, 425, 429, *range(500, 600)})
 PARALLEL_WITHOUT_DELAY = 8

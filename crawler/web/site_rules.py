@@ -12,14 +12,14 @@ from protego import Protego
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from scrapy import Request
 
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.addresses import origin
-from parakh.crawler.web.outcomes import FetchError
 from parakh.crawler.web.pacing import Pacer
+from parakh.crawler.web.training_rules import TrainingRules
 
 PRODUCT_TOKEN = "Parakh"
 _FRESH_SECONDS = 24 * 3600
-_NO_TRAINING = re.compile(r"^\s*content-signal\s*:[^#\n]*\bai-train\s*=\s*no\b", re.IGNORECASE | re.MULTILINE)
 
 
 class _Reservation(BaseModel):
@@ -36,6 +36,7 @@ class _Reservation(BaseModel):
 @dataclass
 class SiteRules:
     robots: Protego = field(default_factory=lambda: Protego.parse(""))
+    training: TrainingRules = field(default_factory=lambda: TrainingRules("", PRODUCT_TOKEN))
     refusal: FetchError | None = None
     """What keeps the crawler off the whole site."""
     reservations: list[_Reservation] = field(default_factory=list)
@@ -48,11 +49,13 @@ class SiteRules:
     def allows(self, url: str) -> bool:
         return self.robots.can_fetch(url, PRODUCT_TOKEN)
 
-    def check(self, url: str) -> None:
+    def check(self, url: str, is_listing: bool) -> None:
         if self.refusal:
             raise FetchError(self.refusal.outcome, self.refusal.detail)
         if not self.allows(url):
             raise FetchError("forbidden", "robots.txt forbids it")
+        if not is_listing and (name := self.training.refusing(url)):
+            raise _no_training(name)
         path = urlsplit(url)._replace(scheme="", netloc="").geturl() or "/"
         # TDMRep takes the first rule that matches, where robots.txt takes the longest.
         if next((rule.reserved for rule in self.reservations if rule.covers(path)), False):
@@ -69,7 +72,9 @@ class RuleKeeper:
 
     async def process_request(self, request: Request) -> None:
         if not request.meta.get("reads_rules"):
-            (await self.rules(request.url, request.meta["source_delay"])).check(request.url)
+            (await self.rules(request.url, request.meta["source_delay"])).check(
+                request.url, "is_listing" in request.meta
+            )
 
     async def rules(self, url: str, delay: float) -> SiteRules:
         site = origin(url)
@@ -87,16 +92,20 @@ class RuleKeeper:
             if error.outcome != "unavailable":
                 return SiteRules(refusal=FetchError("postponed", f"robots.txt could not be read: {error.detail}"))
         else:
-            rules.robots = Protego.parse(text)
-            if _NO_TRAINING.search(text):
-                return SiteRules(refusal=FetchError("opted_out", "robots.txt signals ai-train=no"))
+            rules.robots, rules.training = Protego.parse(text), TrainingRules(text, PRODUCT_TOKEN)
+            if name := rules.training.refusing_all(site):
+                return SiteRules(refusal=_no_training(name))
         self._pacer.hosts[site].slow_to(rules.crawl_delay)
         declaration = f"{site}/.well-known/tdmrep.json"
         try:
-            rules.check(declaration)
+            rules.check(declaration, is_listing=True)
             body = (await self._fetch(declaration, {**meta, "dont_retry": True})).body
             rules.reservations = TypeAdapter(list[_Reservation]).validate_json(body.decode("utf-8-sig", "replace"))
         except (FetchError, ValidationError):
             # Most sites have no such file, and many answer for it with a page.
             pass
         return rules
+
+
+def _no_training(field_name: str) -> FetchError:
+    return FetchError("opted_out", f"{field_name.title()} in robots.txt does not allow training")

@@ -51,6 +51,11 @@ def test_layouts(body):
     assert article(body).text == TEXT
 
 
+def test_a_bare_line_between_paragraphs_is_text():
+    assert article(f"<p>{FIRST}</p>मेयर ने इनकार किया<p>{SECOND}</p>").text == f"{FIRST}\nमेयर ने इनकार किया\n{SECOND}"
+    assert article(f"<p>{FIRST}</p>Advertisement<p>{SECOND}</p>Share this").text == TEXT
+
+
 def test_unnamed_breadcrumbs_and_long_comments_stay_out():
     comments = "".join(f"<p>Reader {n} has a good deal to say about this new bridge.</p>" for n in range(6))
     html = f'<div><ul><li>होम<li>राज्य</ul><h1>नया पुल</h1>{BODY}</div><div id="comments">{comments}</div>'

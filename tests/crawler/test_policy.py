@@ -129,6 +129,10 @@ def test_retries_back_off_and_a_missing_page_is_not_retried(crawl, site, workspa
         ("", {"X-Robots-Tag": "noai"}, False),
         ("", {"X-Robots-Tag": "parakh: noai"}, False),
         ("", {"TDM-Reservation": "1"}, False),
+        ("", {"Content-Usage": "search=y, train-ai=n"}, False),
+        ("", {"Content-Usage": "bots=n"}, False),
+        ("", {"Content-Signal": "ai-train=no"}, False),
+        ("", {"Content-Usage": "bots=n, train-ai=y"}, True),
         ("", {"X-Robots-Tag": "otherbot: noai"}, True),
         ('<meta name="tdm-reservation" content="0"><meta name="description" content="On noai">', {}, True),
     ],
@@ -151,6 +155,68 @@ def test_a_content_signal_against_training_is_an_opt_out(crawl, site, workspace)
     crawl(*publish(site, 1))
     assert site.asked() == ["/robots.txt"]
     assert "opted_out" in not_fetched(workspace)
+
+
+@pytest.mark.parametrize(
+    ("robots", "fetched"),
+    [
+        ("User-agent: GPTBot\nContent-Signal: ai-train=no\n\nUser-agent: *\nAllow: /", "012"),
+        ("User-agent: *\nContent-Signal: ai-train=no\nUser-agent: Parakh\nContent-Signal: ai-train=yes", "012"),
+        ("User-agent: *\nAllow: /\nUser-agent: GPTBot\nContent-Usage: train-ai=n", "012"),
+        ("User-agent: GPTBot\nUser-agent: parakh\nContent-Signal: /a/1 search=yes, ai-train=no", "02"),
+        ("User-agent: *\nContent-Usage: train-ai=n\nContent-Usage: /*/2$\ttrain-ai=y # ours", "2"),
+        ("User-agent: *\nContent-Usage: /a/ train-ai=y\nContent-Usage: /a/ train-ai=n", ""),
+        ("User-agent: *\nContent-Usage: train-ai=y\nContent-Signal: /a/0 ai-train=no", "12"),
+        ("Content-Usage: train-ai=n\n\nUser-agent: Parakh\nAllow: /", ""),
+    ],
+)
+def test_rules_on_training_hold_for_their_group_and_their_path(crawl, site, robots, fetched):
+    site["/robots.txt"] = robots
+    crawl(*publish(site, 3))
+    assert sorted(site.asked("/a")) == [f"/a/{number}" for number in fetched]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Content-Security-Policy": "a " * 30_000}, {f"X-Extra-{n}": "a" for n in range(300)}],
+    ids=["long", "many"],
+)
+def test_large_headers_shut_nothing_out(crawl, site, workspace, headers):
+    site["/robots.txt"], site["/a"] = (
+        Reply("User-agent: *\nAllow: /", headers=headers),
+        Reply(article(1), headers=headers),
+    )
+    crawl(site.url("/a"))
+    assert [row["title"] for row in kept(workspace)] == ["Story 1"]
+
+
+def test_an_address_is_sent_as_it_was_signed(crawl, site):
+    signed = "/w%2C600/https%3A%2F%2Fa.example%2Fp.jpg?sig=a%2Fb%3Ac%2Cd%7E"
+    site[signed], site["/go.jpg"] = encoded(drawing(1)), redirect(signed)
+    site["/%E0%A4%95%20b"] = article(1, body=figure(signed) + figure("/go.jpg"))
+    assert crawl(site.url("/क b")).pictures == 2
+
+
+def refresh(content):
+    return f'<meta http-equiv="Refresh" content="{content}">'
+
+
+def test_a_stub_that_forwards_is_followed_under_the_policy(crawl, site, new_site, workspace):
+    inner = new_site()
+    site["/robots.txt"] = "User-agent: *\nDisallow: /private"
+    pages = {
+        "/go": refresh("0;url=/on") + "<p>Redirecting</p>",
+        "/by-header": Reply("", headers={"Refresh": "0; url=/other"}),
+        "/idle": article(2, refresh("600; url=/")),
+        "/loop": refresh("0; url=/round"),
+        "/to-private": refresh("0; url=/private"),
+        "/to-inner": refresh(f"0; url={inner.url('/a')}"),
+    }
+    site.pages |= {**pages, "/on": refresh("3; URL='story'"), "/round": refresh("0; /loop")}
+    site["/story"], site["/other"] = article(1), article(3)
+    assert crawl(*map(site.url, pages)).not_fetched == {"unavailable": 1, "forbidden": 1, "private_address": 1}
+    assert {row["url"] for row in kept(workspace)} == set(map(site.url, ("/story", "/other", "/idle")))
+    assert not inner.hits
 
 
 def test_noimageai_keeps_the_text_and_leaves_the_pictures(crawl, site):

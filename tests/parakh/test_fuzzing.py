@@ -16,8 +16,8 @@ from parakh.corpus.text import normalise, sentences
 from parakh.corpus.verdicts import read_verdict
 from parakh.crawler.extraction.page import extract_page
 from parakh.crawler.listings import read_feed_or_sitemap, read_wordpress
+from parakh.crawler.outcomes import FetchError
 from parakh.crawler.warc import RawPage
-from parakh.crawler.web.outcomes import FetchError
 from parakh.curation.amounts import amounts
 from parakh.curation.variants.attacks import ATTACKS, attack
 from tests.support import pages

@@ -1,9 +1,10 @@
 """WARC files and saved HTML. Pages are kept raw, and the `extract` step reads them as it does a crawl's."""
 
 import re
+from collections.abc import Iterator
 from hashlib import sha256
+from itertools import chain
 
-from selectolax.lexbor import LexborHTMLParser
 from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
@@ -12,12 +13,14 @@ from parakh.corpus.errors import ParakhError
 from parakh.crawler.arrivals import Arrival, present
 from parakh.crawler.importing.files import Fault
 from parakh.crawler.importing.inputs import InputFile, Readings, Skip
+from parakh.crawler.markup import parse_html, select
 from parakh.crawler.opt_outs import opt_outs
 from parakh.crawler.warc import RawPage
 from parakh.crawler.web.addresses import followable
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*)(\S+)")
+_STATED_ADDRESSES = "//link[translate(@rel, 'C', 'c')='canonical'] | //meta[@property='og:url']"
 _NO_ADDRESS = "file:///saved/a-page-without-an-address.html"
 
 
@@ -70,9 +73,14 @@ def read_html(given: InputFile) -> Readings:
 
 
 def _own_address(html: str) -> str | None:
-    tags = LexborHTMLParser(html).css("link[rel=canonical], meta[property='og:url']")
-    stated = (tag.attributes.get("href") or tag.attributes.get("content") for tag in tags)
-    return next(filter(None, (followable(link, "") for link in (*_SAVED_FROM.findall(html[:2000]), *stated))), None)
+    """It is nearly always in the head, which costs far less to parse than the page."""
+
+    def stated(part: str) -> Iterator[str | None]:
+        if "canonical" in part or "og:url" in part:
+            yield from (tag.get("href") or tag.get("content") for tag in select(parse_html(part), _STATED_ADDRESSES))
+
+    links = chain(_SAVED_FROM.findall(html[:2000]), stated(html[: html.find("</head>") + 1]), stated(html))
+    return next(filter(None, (followable(link, "") for link in links)), None)
 
 
 def _most_bytes(given: InputFile) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import unescape
 from itertools import dropwhile, islice
+from typing import cast
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
@@ -28,6 +29,15 @@ def parse_html(html: str) -> Element:
     parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     root = etree.fromstring(_EARLY_END.sub(b"", html.encode(errors="replace")), parser)
     return parser.makeelement("html") if root is None else root
+
+
+def select(root: Element, xpath: str) -> list[Element]:
+    return cast("list[Element]", root.xpath(xpath))
+
+
+def has_word(attribute: str, word: str) -> str:
+    """The XPath condition that an attribute such as `rel` or `class` has a word among its others."""
+    return f"contains(concat(' ', normalize-space(@{attribute}), ' '), ' {word} ')"
 
 
 def blank(element: Element, tag: str) -> None:
