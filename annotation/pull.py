@@ -1,20 +1,26 @@
 """Brings votes from the server into the store, and decides which of them count."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
 
-import orjson
-
-from parakh.annotation.ledger import OPEN
-from parakh.annotation.queues import QUEUES
+from parakh.annotation.erasing import withdraw_purged_pictures
+from parakh.annotation.ledger import Ledger, why_set_aside
+from parakh.annotation.queues.adjudication import Adjudication
 from parakh.annotation.queues.form import Form, UnreadableError
+from parakh.annotation.queues.labels import Labels
+from parakh.annotation.queues.registry import QUEUES
+from parakh.annotation.reconciling import Reconciler
 from parakh.annotation.studio.client import Json, Studio
-from parakh.annotation.studio.projects import PICTURES, Project, Projects
+from parakh.annotation.studio.projects import PICTURES, Projects
+from parakh.annotation.studio.uploads import Uploads
+from parakh.annotation.tables.assignments import Assignment, State
+from parakh.annotation.tables.projects import Project
+from parakh.annotation.tables.questions import Question
+from parakh.annotation.tables.votes import Vote
 from parakh.annotation.tasks import assignment_of, fingerprint
-from parakh.corpus.database import EACH, each
+from parakh.annotation.team import update_members
 from parakh.corpus.runner import Runner
 
 # A change is stamped a moment before it can be read, so the last moments of a pull are read again.
@@ -38,150 +44,146 @@ class PullReport:
     set_aside: list[SetAside] = field(default_factory=list)
     deleted_projects: list[str] = field(default_factory=list)
     """Their pulled votes are kept, and the next push asks again what was still open."""
-
-
-class _Assignment(NamedTuple):
-    number: int
-    state: str
-    vote: int | None
-    sent: bytes
-    item: int | None
-    frozen: bool
-    """The adjudicator has been shown the votes, so no later change counts."""
-
-
-class _Seen(NamedTuple):
-    made_at: str
-    number: int
-    task: int
-    annotation: int
-    is_skip: bool
-    set_aside: str | None
+    notes: list[str] = field(default_factory=list)
 
 
 class Pull:
     def __init__(self, runner: Runner, studio: Studio, projects: Projects) -> None:
         self._runner, self._studio, self._projects = runner, studio, projects
-        self._db = runner.corpus.db
-        self._authors: dict[int, str] = {}
-        self._first_new = (self._db.value("SELECT max(number) FROM votes") or 0) + 1
-        self._withdrawn: list[int] = []
-        self._deleted: list[str] = []
+        self._corpus, self._ledger = runner.corpus, Ledger(runner.corpus.db)
+        self._queues = {name: queue(runner.corpus) for name, queue in QUEUES.items()}
+        self._users = studio.users()
+        self._former = self._ledger.members.former()
+        self._adjudicated = self._ledger.questions.asked(Adjudication.name)
+        self._changed: list[tuple[Assignment, Vote]] = []
+        self._report = PullReport()
 
     def run(self, everything: bool = False) -> None:
-        present = self._projects.present()
+        """Votes are read first, so that none is lost with a task or an account that is then deleted."""
+        present = [project for project in self._projects.present() if project.key != PICTURES]
+        if self._ledger.withdrawals.by_project():
+            withdraw_purged_pictures(self._corpus)
         self._give_up_on_others(present)
+        reconciler = Reconciler(self._corpus.db, self._studio)
         for project in present:
-            if project.seat.queue == PICTURES:
-                continue
-            last_change = self._studio.overview(project.id).last_change
+            tasks, last_change = self._studio.overview(project.id)
             if last_change and (everything or last_change != project.pulled_up_to):
                 self._pull(project, None if everything else project.pulled_up_to)
-                self._db.execute("UPDATE projects SET pulled_up_to = ? WHERE number = ?", last_change, project.number)
-
-    def is_unapplied(self) -> bool:
-        """Whether votes have come, in this pull or an interrupted one, that the labels do not reflect yet."""
-        applied = self._db.value("SELECT revision FROM watermarks WHERE step = 'label'") or 0
-        return bool(self._db.value("SELECT 1 FROM findings WHERE layer = 'ballots' AND revision > ?", applied))
+                self._ledger.projects.set_pulled_up_to(project, last_change)
+            if everything or reconciler.is_needed(project, tasks):
+                reconciler.reconcile(project)
+        if files := Uploads(self._corpus, self._studio, self._projects).delete_withdrawn():
+            self._report.notes.append(
+                f"Label Studio no longer serves the purged pictures, but keeps their files. Ask whoever runs "
+                f"{self._studio.url} to delete these from its media folder: {', '.join(files)}"
+            )
+        self._report.notes += update_members(self._corpus, self._studio, self._projects, self._users)
 
     def report(self) -> PullReport:
         """Call it once the `votes` step has run, which finds the texts that changed."""
-        rows = self._db.execute(
-            "SELECT subject, queue, annotator, coalesce(set_aside, iif(outdated, 'text_changed', NULL)), answer IS NULL"
-            " FROM votes JOIN assignments ON assignments.number = assignment"
-            " JOIN questions ON questions.number = question"
-            f" WHERE votes.number >= ? OR votes.number IN {EACH}",
-            self._first_new,
-            each(self._withdrawn),
-        ).fetchall()
-        skips = Counter(is_skip for *_, reason, is_skip in rows if not reason)
-        return PullReport(skips[False], skips[True], [SetAside(*row[:4]) for row in rows if row[3]], self._deleted)
+        asked = {one.number: one for one in self._ledger.questions.numbered({a.question for a, _ in self._changed})}
+        for assignment, vote in self._changed:
+            question = asked[assignment.question]
+            if reason := why_set_aside(vote, question):
+                self._report.set_aside.append(SetAside(question.subject, question.queue, assignment.annotator, reason))
+            elif vote.answer:
+                self._report.votes += 1
+            else:
+                self._report.skips += 1
+        return self._report
 
     def _give_up_on_others(self, present: Sequence[Project]) -> None:
-        lost = f"state IN {EACH} AND project NOT IN {EACH}"
-        parameters = each(OPEN), each(project.number for project in present)
-        self._deleted = self._db.column(
-            "SELECT annotator || ', ' || language || ' ' || queue FROM projects"
-            f" WHERE number IN (SELECT project FROM assignments WHERE project IS NOT NULL AND {lost})",
-            *parameters,
-        )
-        if self._deleted:
-            self._db.execute(f"UPDATE assignments SET state = 'void' WHERE project IS NOT NULL AND {lost}", *parameters)
+        for project in self._ledger.projects.all():
+            if project not in present:
+                self._ledger.withdrawals.clear(project.number)
+                if lost := [one for one in self._ledger.assignments.in_project(project.number) if one.is_open]:
+                    self._ledger.assignments.set_state("void", lost)
+                    queue, annotator, language = project.key
+                    self._report.deleted_projects.append(f"{annotator}, {language} {queue}")
 
     def _pull(self, project: Project, since: str | None) -> None:
-        self._authors = self._authors or self._studio.users()
         after = since and f"{datetime.fromisoformat(since) - _OVERLAP:%Y-%m-%dT%H:%M:%S.%fZ}"
         done = 0
         for tasks in self._studio.tasks(project.id, _FIELDS, after):
-            with self._db.transaction():
+            with self._corpus.db.transaction():
                 self._record(project, tasks)
-            self._runner.progress(f"Pulling {' '.join(project.seat)}", done := done + len(tasks), None)
+            self._runner.progress(f"Pulling {' '.join(project.key)}", done := done + len(tasks), None)
 
     def _record(self, project: Project, tasks: Sequence[Json]) -> None:
-        numbers = each(filter(None, map(assignment_of, tasks)))
-        rows = self._db.execute(
-            "SELECT assignments.number, state, vote, sent, item, queue = 'labels' AND EXISTS (SELECT 1 FROM questions a"
-            " WHERE (a.queue, a.subject, a.revision) = ('adjudication', q.subject, q.revision))"
-            " FROM assignments JOIN questions q ON q.number = question"
-            f" WHERE assignments.number IN {EACH} AND +project = ?",
-            numbers,
-            project.number,
-        )
-        assignments = {row[0]: _Assignment(*row) for row in rows}
-        history: dict[int, list[_Seen]] = defaultdict(list)
-        sql = "SELECT assignment, made_at, number, task, annotation, answer IS NULL, set_aside FROM votes"
-        for number, *seen in self._db.execute(f"{sql} WHERE assignment IN {EACH}", numbers):
-            history[number].append(_Seen(*seen))
+        named = self._ledger.assignments.numbered(map(assignment_of, tasks))
+        assignments = {one.number: one for one in named if one.project == project.number}
+        questions = {one.number: one for one in self._ledger.questions.numbered(a.question for a in named)}
+        history: dict[int, list[Vote]] = defaultdict(list)
+        for vote in self._ledger.votes.of(assignments):
+            history[vote.assignment].append(vote)
         touched = set()
         for task in tasks:
-            assignment = assignments.get(assignment_of(task))
-            if assignment and self._record_task(project, task, assignment, history[assignment.number]):
-                touched.add(assignment.item)
-        self._runner.corpus.store.touch("ballots", sorted(filter(None, touched)))
+            if assignment := assignments.get(assignment_of(task)):
+                question = questions[assignment.question]
+                closed = self._why_closed(question, assignment)
+                if self._record_task(project, task, assignment, history[assignment.number], closed):
+                    touched.add(question.item)
+        self._corpus.store.touch("ballots", sorted(filter(None, touched)))
 
-    def _record_task(self, project: Project, task: Json, assignment: _Assignment, history: list[_Seen]) -> bool:
-        """Add what is new to the assignment's history, and let its latest sound vote count."""
-        known = {(seen.annotation, seen.made_at) for seen in history}
+    def _why_closed(self, question: Question, assignment: Assignment) -> str | None:
+        if assignment.annotator in self._former:
+            return "left_team"
+        if question.queue == Labels.name and (question.subject, question.revision) in self._adjudicated:
+            return "after_adjudication"
+        return None
+
+    def _record_task(
+        self, project: Project, task: Json, assignment: Assignment, history: list[Vote], closed: str | None
+    ) -> bool:
+        """Add what is new to the history, and let the latest valid vote count. `closed` says why no change counts."""
+        known = {(vote.annotation, vote.made_at) for vote in history}
         new = [one for one in task["annotations"] if (one["id"], one["updated_at"]) not in known]
-        for annotation in new:
-            history.append(self._store_vote(project, task, annotation, assignment))
+        changed = [self._stored_vote(project, task, annotation, assignment, closed) for annotation in new]
+        history += changed
         standing = {annotation["id"] for annotation in task["annotations"]}
-        sound = [seen for seen in history if not seen.set_aside]
-        deleted = [seen.number for seen in sound if seen.task == task["id"] and seen.annotation not in standing]
-        if assignment.frozen or not (new or deleted):
-            return bool(new)
-        if deleted:
-            self._db.execute(f"UPDATE votes SET set_aside = 'deleted' WHERE number IN {EACH}", each(deleted))
-            self._withdrawn += deleted
-        latest = max((seen for seen in sound if seen.number not in deleted), default=None)
-        # A task that holds only unsound votes has left the annotator's queue, so it has to be asked anew.
-        state = ("skipped" if latest.is_skip else "answered") if latest else "void" if standing else "sent"
-        sql = "UPDATE assignments SET state = ?, vote = ?, task = ? WHERE number = ?"
-        self._db.execute(sql, state, latest and latest.number, task["id"], assignment.number)
-        return True
+        for vote in history:
+            if not closed and not vote.set_aside and vote.task == task["id"] and vote.annotation not in standing:
+                self._ledger.votes.set_aside(vote, "deleted")
+                changed.append(vote)
+        if changed:
+            latest = max(
+                (vote for vote in history if not vote.set_aside), key=lambda v: (v.made_at, v.number), default=None
+            )
+            # A task with no annotation is back in the annotator's queue. One with only invalid ones has left it.
+            state: State = ("answered" if latest.answer else "skipped") if latest else "void" if standing else "sent"
+            self._ledger.assignments.set_outcome(
+                assignment.number, state, latest.number if latest else None, task["id"]
+            )
+            self._changed += ((assignment, vote) for vote in changed)
+        return bool(changed)
 
-    def _store_vote(self, project: Project, task: Json, annotation: Json, assignment: _Assignment) -> _Seen:
-        author = self._authors.get(annotation["completed_by"])
-        answer: Any = None
-        fault = None
-        if author != project.seat.annotator:
-            fault = "wrong_author"
+    def _stored_vote(
+        self, project: Project, task: Json, annotation: Json, assignment: Assignment, closed: str | None
+    ) -> Vote:
+        author = self._users.get(annotation["completed_by"], "")
+        vote = Vote(
+            assignment.number,
+            task["id"],
+            annotation["id"],
+            author,
+            annotation["updated_at"],
+            annotation["lead_time"],
+            closed,
+            {},
+        )
+        is_as_sent = fingerprint(task["data"]) == assignment.sent
+        if author != assignment.annotator:
+            vote.set_aside = "wrong_author"
         elif annotation["updated_by"] not in (None, annotation["completed_by"]):
-            fault = "edited_by_another"
-        elif fingerprint(task["data"]) != assignment.sent:
-            fault = "text_changed"
-        elif assignment.frozen:
-            fault = "after_adjudication"
+            vote.set_aside = "edited_by_another"
+        elif not is_as_sent:
+            vote.set_aside = "text_changed"
         if not annotation["was_cancelled"]:
-            answer = {"result": annotation["result"]}
+            vote.answer = {"result": annotation["result"]}
             try:
-                if not fault:
-                    answer = QUEUES[project.seat.queue](self._runner.corpus).read(
-                        Form(annotation["result"], task["data"])
-                    )
+                if is_as_sent:
+                    vote.answer = self._queues[project.key.queue].read(Form(annotation["result"], task["data"]))
             except UnreadableError as error:
-                fault = str(error)
-        row = task["id"], annotation["id"], author, annotation["updated_at"], annotation["lead_time"]
-        sql = "INSERT INTO votes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-        number = self._db.execute(sql, assignment.number, *row, answer and orjson.dumps(answer), fault).lastrowid
-        return _Seen(annotation["updated_at"], number or 0, task["id"], annotation["id"], answer is None, fault)
+                vote.set_aside = vote.set_aside or str(error)
+        self._ledger.votes.add(vote)
+        return vote

@@ -1,17 +1,53 @@
-"""How a task on the server is tied to its assignment. Only `meta` is used for that, which annotators do not see."""
+"""What a task holds, and how its `meta`, which annotators do not see, ties it to its assignment."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from parakh.annotation.studio.client import Json
+from parakh.corpus.item import Picture
 from parakh.corpus.steps import digest
 
 
-def as_task(data: Mapping[str, Any], assignment: int, subject: str) -> Json:
-    return {"data": data, "meta": {"assignment": assignment, "subject": subject}}
+@dataclass(frozen=True)
+class Quoted:
+    """Words that are being judged. As little of them is hidden as blindness allows."""
+
+    text: str
+    made_from: str = ""
+    """The text that this one alters or excerpts, in which a name may be easier to recognise."""
 
 
-def assignment_of(task: Json) -> int:
+@dataclass(frozen=True)
+class Fixed:
+    """The page's own wording, which holds nothing of any item."""
+
+    value: object
+
+
+@dataclass(frozen=True)
+class Gallery:
+    pictures: Sequence[Picture]
+
+
+@dataclass(frozen=True)
+class Link:
+    caption: str
+    """Our own words, never crawled ones."""
+    url: str | None
+    otherwise: "Link | None" = None
+    """Shown in its place if it cannot be."""
+
+
+Content = str | Quoted | Fixed | Gallery | list[Link]
+
+
+class Task(NamedTuple):
+    fields: dict[str, Content]
+    evidence: Sequence[str] = ()
+    """The ids of the fact-checks that it shows."""
+
+
+def assignment_of(task: Mapping[str, Any]) -> int:
     """Zero for a task that someone added by hand."""
     number = task["meta"].get("assignment") if isinstance(task["meta"], dict) else None
     return number if isinstance(number, int) else 0

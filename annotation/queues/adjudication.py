@@ -1,47 +1,52 @@
-"""Items that the annotators' votes did not settle. The adjudicator sees those votes, and all the evidence."""
+"""Items that the annotators' votes did not settle. The adjudicator sees those votes, the source and the verdicts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
 
-from parakh.annotation import ledger
-from parakh.annotation.ledger import Question, Vote
-from parakh.annotation.queues import markup
-from parakh.annotation.queues.labels import LABELS, Labels, outcome
-from parakh.annotation.queues.queue import Selection, Task
+from parakh.annotation.ledger import marked_words, summary
+from parakh.annotation.queues.labels import ADJUDICATION, LabellingPage, Labels, evidence_links, outcome
+from parakh.annotation.queues.queue import Selection
+from parakh.annotation.tables.questions import Question
+from parakh.annotation.tables.votes import Vote
+from parakh.annotation.tasks import Link, Task
 from parakh.corpus.item import Evidence, Findings, Item
 
-_NAMES = {label: name for name, label in LABELS.items()}
 
-
-class Adjudication(Labels):
-    name = "adjudication"
+class Adjudication(LabellingPage):
+    name = ADJUDICATION
     role = "adjudicator"
+    blind = False
 
-    def wanted(self, selection: Selection) -> Iterator[Question]:
-        unsettled = ledger.questions(
-            self.corpus.db,
-            "queue = ? AND NOT outdated AND (SELECT reason IS NULL AND coalesce(label_basis, '')"
-            " NOT IN ('annotators', 'override') FROM items WHERE number = item)",
-            Labels.name,
-        )
-        finished = [one.item for one in unsettled if one.item and self._is_finished(one)]
-        return (question for item, question in self.unasked(finished) if selection.admits(item.language))
+    def needs_people(self, item: Item, subject: str) -> bool:
+        return item.label_basis != "override"
 
-    def evidence(self, item: Item) -> list[Evidence]:
-        return item.evidence
+    def new_questions(self, selection: Selection) -> Iterator[Question]:
+        return iter(())
 
-    def describe(self, found: Evidence) -> str:
-        return f"{found['claim']} ({found['source']}: {(found['verdict'] or 'no verdict').replace('_', ' ')})"
+    def follow_ups(self, asked: Sequence[Question]) -> list[Question]:
+        labels = Labels(self.corpus)
+        finished = [
+            one.item for one in self.ledger.questions.current(Labels.name) if one.item and labels.is_finished(one)
+        ]
+        settled = set(self.corpus.store.select("label_basis = 'annotators'") if finished else ())
+        return [question for _, question in self.unasked([number for number in finished if number not in settled])]
 
-    def task(self, question: Question, item: Item, addresses: Mapping[str, str]) -> Task:
-        task = super().task(question, item, addresses)
+    def task(self, question: Question, item: Item) -> Task:
+        evidence = list(self.readable_evidence(item))
         # Sorted by what they say, since a fixed order would name the annotators.
-        votes = sorted(_describe_vote(vote, item.text) for vote in self._blind_votes(question))
-        origin = f"From {item.source}" + (f", which rated it: {item.rating}" if item.rating else "")
-        task.data["votes"] = "\n".join([*(votes or ["Every annotator skipped it."]), origin])
-        task.data["links"] = " · ".join(
-            filter(None, (markup.links([("Open the source", item.url)]), task.data["links"]))
-        )
-        return task
+        answers = (vote.answer for vote in self._blind_votes(question))
+        votes = sorted(f"• {summary(answer, marked_words(answer, item.text))}" for answer in answers)
+        lines = [
+            *(votes or ["Every annotator skipped it."]),
+            f"From {item.source}" + (f", which rated it: {item.rating}" if item.rating else ""),
+        ]
+        if item.picture_fit is not None:
+            lines.append(f"A model scores the first picture's fit to the text as {item.picture_fit:.2f}, from 0 to 1.")
+        # Whoever has seen that score is not asked about the picture, or `aligned` would echo the model.
+        fields = self.fields(item, list(map(_with_verdict, evidence)), bool(item.images) and item.picture_fit is None)
+        fields["votes"] = "\n".join(lines)
+        fields["links"] = [Link("Open the source", item.url), *evidence_links(evidence), *_search_links(item)]
+        return Task(fields, [found["id"] for found in evidence])
 
     def findings(self, item: Item, questions: Sequence[Question]) -> Findings:
         (question,) = questions
@@ -51,23 +56,18 @@ class Adjudication(Labels):
         found = outcome(ruling.answer["label"], [*self._blind_votes(question), ruling]) | {"adjudicated": True}
         return found if ruling.answer["fits"] is None else found | {"aligned": ruling.answer["fits"]}
 
-    def _is_finished(self, question: Question) -> bool:
-        """It has its votes, or nobody is left who could add one."""
-        heard = {*question.skipped_by, *(vote.annotator for vote in question.votes)}
-        nobody_left = heard.issuperset(Labels(self.corpus).readers(question.language))
-        return not question.waiting_for and (question.is_answered or nobody_left)
-
     def _blind_votes(self, question: Question) -> list[Vote]:
-        same = "(queue, subject, revision) = (?, ?, ?)"
-        return ledger.questions(self.corpus.db, same, Labels.name, question.subject, question.revision)[0].votes
+        asked = self.ledger.questions.about(Labels.name, [question.subject])
+        return next(one.votes for one in asked if one.revision == question.revision)
 
 
-def _describe_vote(vote: Vote, text: str) -> str:
-    answer = vote.answer
-    parts = [
-        _NAMES[answer["label"]],
-        {True: "the picture fits", False: "the picture does not fit", None: ""}[answer["fits"]],
-        *(f"{kind}: “{text[start:end]}”" for start, end, kind in answer["spans"]),
-        answer["note"] and f"note: {answer['note']}",
-    ]
-    return "• " + "; ".join(filter(None, parts))
+def _with_verdict(found: Evidence) -> Evidence:
+    verdict = (found["verdict"] or "no verdict").replace("_", " ")
+    return found | {"claim": f"{found['claim']} ({found['source']}: {verdict})"}
+
+
+def _search_links(item: Item) -> Iterator[Link]:
+    for place, picture in enumerate(item.images, 1):
+        found = item.picture_findings.get(picture["sha256"])
+        for url in found["search_links"] if found else ():
+            yield Link(f"Picture {place} on {urlsplit(url).netloc.removeprefix('www.')}", url)

@@ -1,12 +1,15 @@
 """A sample of the variants. One that is rejected leaves the release."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
-from parakh.annotation.ledger import Answer, Question
-from parakh.annotation.queues import markup
 from parakh.annotation.queues.form import Form
-from parakh.annotation.queues.queue import Queue, Selection, Task
+from parakh.annotation.queues.queue import Queue
+from parakh.annotation.tables.questions import Question
+from parakh.annotation.tables.votes import Answer
+from parakh.annotation.tasks import Fixed, Gallery, Quoted, Task
 from parakh.corpus.item import Findings, Item, Picture, Variant
+from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import lent_pictures
 from parakh.corpus.steps import digest
 
@@ -18,37 +21,37 @@ class SpotChecks(Queue):
     page = "spot_checks.xml.jinja"
 
     def revisions(self, item: Item) -> Mapping[str, bytes]:
-        return {one["id"]: digest(item.text, one) for one in _variants(item)}
+        return {id_: digest(item.text, variant) for id_, variant in variants(item).items()}
 
-    def wanted(self, selection: Selection) -> Iterator[Question]:
-        augmented = "EXISTS (SELECT 1 FROM findings WHERE item = number AND layer IN ('augment', 'misalign'))"
-        for item, question in self.unasked(self.corpus.store.select(f"reason IS NULL AND {augmented}")):
-            if _variant(question, item)["spot_check"] and selection.admits(item.language):
-                yield question
-
-    def pictures(self, question: Question, item: Item) -> Sequence[Picture]:
-        return [*item.images, *self._shown(_variant(question, item), item)]
-
-    def _shown(self, variant: Variant, item: Item) -> Sequence[Picture]:
+    def needs_people(self, item: Item, subject: str) -> bool:
+        variant = variants(item).get(subject)
+        if not variant or not variant["spot_check"]:
+            return False
         if "donor" not in variant:
-            return variant.get("images", item.images)
-        return [picture for _, picture in lent_pictures(self.corpus, variant)]
+            return True
+        return bool(
+            self.corpus.store.select("id = ? AND reason IS NULL", variant["donor"]) and self._shown(variant, item)
+        )
 
-    def task(self, question: Question, item: Item, addresses: Mapping[str, str]) -> Task:
-        variant = _variant(question, item)
+    def task(self, question: Question, item: Item) -> Task:
+        variant = variants(item)[question.subject]
         rule = "Keep the variant if it can be read, and still says what the original says."
         if "donor" in variant:
             rule = "The variant has another story's picture. Keep it if that picture does not fit the text."
         elif variant.get("synthetic"):
             rule = "The variant is a generated fake. Keep it if it reads well, and misstates the original."
-        data = {
-            "text": _with_title(variant.get("title", item.title), variant.get("text", item.text)),
-            "original": _with_title(item.title, item.text),
-            "pictures": markup.gallery(self._shown(variant, item), addresses),
-            "original_pictures": markup.gallery(item.images, addresses),
-            "rule": rule,
-        }
-        return Task(data)
+        # Variants are made from the scrubbed text, so a personal detail would look like a difference.
+        title, text = self._scrub(item.title or ""), self._scrub(item.text)
+        original = _with_title(title, text)
+        return Task(
+            {
+                "text": Quoted(_with_title(variant.get("title", title), variant.get("text", text)), original),
+                "original": Quoted(original),
+                "pictures": Gallery(self._shown(variant, item)),
+                "original_pictures": Gallery(item.images),
+                "rule": Fixed(rule),
+            }
+        )
 
     def read(self, form: Form) -> Answer:
         return {"decision": form.choice("decision", _DECISIONS)}
@@ -57,13 +60,18 @@ class SpotChecks(Queue):
         rejected = [one.subject for one in questions if any(v.answer["decision"] == "rejected" for v in one.votes)]
         return {"rejected_variants": rejected} if rejected else {}
 
+    @cached_property
+    def _scrub(self) -> Scrubber:
+        return Scrubber.of(self.corpus)
 
-def _variants(item: Item) -> list[Variant]:
-    return [*item.variants, *item.misaligned]
+    def _shown(self, variant: Variant, item: Item) -> Sequence[Picture]:
+        if "donor" not in variant:
+            return variant.get("images", item.images)
+        return [picture for _, picture in lent_pictures(self.corpus, variant)]
 
 
-def _variant(question: Question, item: Item) -> Variant:
-    return next(variant for variant in _variants(item) if variant["id"] == question.subject)
+def variants(item: Item) -> dict[str, Variant]:
+    return {variant["id"]: variant for variant in (*item.variants, *item.misaligned)}
 
 
 def _with_title(title: str | None, text: str) -> str:

@@ -9,7 +9,7 @@ from statistics import fmean, median
 
 import numpy as np
 
-from parakh.annotation import ledger
+from parakh.annotation.ledger import Ledger
 from parakh.annotation.statistics import coefficients
 from parakh.annotation.statistics.dawid_skene import Estimate, dawid_skene
 from parakh.annotation.statistics.table import Judgement, VoteTable
@@ -70,24 +70,28 @@ class Agreement(Scores):
 
 def workspace_agreement(corpus: Corpus, with_dawid_skene: bool = False) -> Agreement:
     settings = corpus.settings.annotation
-    table = VoteTable.of_questions(ledger.current(corpus.db, "labels"))
+    table = VoteTable.of_questions(Ledger(corpus.db).questions.current("labels"))
     return agreement(table, settings.target_kappa, with_dawid_skene or settings.consensus == "dawid-skene")
 
 
 def agreement(table: VoteTable, target: float, with_dawid_skene: bool = False) -> Agreement:
     votes = table.latest()
     weeks = {vote.item: _monday(vote.made_at) for vote in votes if vote.made_at}
-    overall = _scores(votes)
-    by_language = {key: _scores(some) for key, some in _grouped(votes, lambda vote: vote.language).items()}
+    # A third vote that is asked for only where two differ would make the annotators look worse than they are.
+    sample = [vote for vote in votes if not vote.adaptive]
+    overall = _scores(sample)
+    by_language = {key: _scores(some) for key, some in _grouped(sample, lambda vote: vote.language).items()}
     warnings = [*table.warnings, *_below_target({"": overall} | (by_language if len(by_language) > 1 else {}), target)]
     if repeats := len(table.votes) - len(votes):
         warnings.append(f"{repeats:,} votes were left out, since their annotator voted again on the same item.")
+    if len(sample) < len(votes):
+        warnings.append(f"With adaptive overlap, agreement is measured on the {overall.items:,} items at full overlap.")
     return Agreement(
         **vars(overall),
         target=target,
         labels=dict(Counter(vote.label for vote in votes).most_common()),
         by_language=by_language,
-        by_week={key: _scores(some) for key, some in _grouped(votes, lambda vote: weeks.get(vote.item)).items()},
+        by_week={key: _scores(some) for key, some in _grouped(sample, lambda vote: weeks.get(vote.item)).items()},
         annotators={key: _annotator(some) for key, some in _grouped(votes, lambda vote: vote.annotator).items()},
         warnings=warnings,
         dawid_skene=dawid_skene(table) if with_dawid_skene and votes else None,

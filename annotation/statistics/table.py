@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from parakh.annotation.ledger import Question
+from parakh.annotation.tables.questions import Question
 
 
 class Judgement(NamedTuple):
@@ -15,6 +15,8 @@ class Judgement(NamedTuple):
     made_at: str | None = None
     seconds: float | None = None
     known: str | None = None
+    adaptive: bool = False
+    """Whether the number of votes on its item depended on what they said."""
 
 
 @dataclass
@@ -28,7 +30,14 @@ class VoteTable:
         return cls(
             [
                 Judgement(
-                    q.subject, vote.annotator, vote.answer["label"], q.language, vote.made_at, vote.seconds, q.known
+                    q.subject,
+                    vote.author,
+                    vote.answer["label"],
+                    q.language,
+                    vote.made_at,
+                    vote.seconds,
+                    q.known,
+                    q.adaptive,
                 )
                 for q in questions
                 for vote in q.votes

@@ -32,7 +32,8 @@ class Installation:
         from filelock import FileLock
 
         self._folder = cache_folder() / f"label-studio-{VERSION}"
-        self.program = self._folder / ("Scripts" if os.name == "nt" else "bin") / "label-studio"
+        programs = self._folder / ("Scripts" if os.name == "nt" else "bin")
+        self.program, self.python = programs / "label-studio", programs / "python"
         self.empty_database = self._folder / DATABASE
         """Its migrations take most of a minute, so each new server starts from a copy of this."""
         self._folder.parent.mkdir(parents=True, exist_ok=True)

@@ -1,77 +1,85 @@
-"""A project for each queue, annotator and language, so that nobody meets a colleague's answer."""
+"""This workspace's projects on a server."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from parakh.annotation.studio.client import Json, Studio
+from parakh.annotation.tables.projects import Project, ProjectKey, ProjectRecords
 from parakh.corpus.folder import Corpus
 from parakh.corpus.languages import known_languages
 
-PICTURES = "pictures"
+PICTURES = ProjectKey("pictures", "", "")
 
 _LONGEST_TITLE = 50
+_PRODUCT = "Parakh"
 
 
-class Seat(NamedTuple):
-    queue: str
+@dataclass
+class ProjectTasks:
+    """Some tasks in one person's project."""
+
     annotator: str
+    queue: str
     language: str
+    tasks: int
+    link: str
 
-
-class Project(NamedTuple):
-    number: int
-    id: int
-    seat: Seat
-    pulled_up_to: str | None
+    @classmethod
+    def of(cls, project: Project, tasks: int, server: str) -> "ProjectTasks":
+        queue, annotator, language = project.key
+        return cls(annotator, queue, language, tasks, labelling_link(server, project.id))
 
 
 class Projects:
-    """This workspace's projects on one server."""
+    """A project's description names its workspace and key, so it can be found even if the store lacks it."""
 
     def __init__(self, corpus: Corpus, studio: Studio) -> None:
-        self._db = corpus.db
+        self._records = ProjectRecords(corpus.db)
         self._studio = studio
-        self._marker = f"Parakh {self._db.value('SELECT marker FROM workspace')} "
-        self._listed = {(found["id"], found["created_at"]): found["description"] or "" for found in studio.projects()}
+        self._marker = corpus.db.value("SELECT marker FROM workspace")
+        self._listed: set[tuple[int, str]] = set()
+        self.on_server: dict[ProjectKey, tuple[int, str]] = {}
+        """The id of each, and when it was made."""
+        self.in_other_teams: set[str] = set()
+        """Those who have a project of another workspace."""
+        for found in studio.projects():
+            self._listed.add(identity := (found["id"], found["created_at"]))
+            described = str(found["description"]).split() + [""] * 5
+            product, marker, queue, annotator, language = described[:5]
+            if (product, marker) == (_PRODUCT, self._marker):
+                self.on_server.setdefault(ProjectKey(queue, annotator, language), identity)
+            elif product == _PRODUCT:
+                self.in_other_teams.add(annotator)
 
     def present(self) -> list[Project]:
-        rows = self._db.execute("SELECT id, created_at, number, pulled_up_to, queue, annotator, language FROM projects")
-        return [
-            Project(number, id_, Seat(*seat), pulled_up_to)
-            for id_, created_at, number, pulled_up_to, *seat in rows
-            if (id_, created_at) in self._listed
-        ]
+        """Those in the store that the server still has."""
+        return [project for project in self._records.all() if (project.id, project.created_at) in self._listed]
 
-    def of(self, seat: Seat, settings: Json) -> Project:
-        """The seat's project, made if need be, with these settings."""
-        known = next((project for project in self.present() if project.seat == seat), None)
-        if known:
-            self._studio.call("PATCH", f"api/projects/{known.id}/", settings)
-            return known
-        id_, created_at = self.made(seat, settings)
-        sql = (
-            "INSERT INTO projects (id, created_at, queue, annotator, language) VALUES (?, ?, ?, ?, ?) RETURNING number"
-        )
-        return Project(self._db.column(sql, id_, created_at, *seat)[0], id_, seat, None)
+    def prepared(self, key: ProjectKey, settings: Json) -> Project:
+        """The project, made and stored if need be, with these settings."""
+        project = next((project for project in self.present() if project.key == key), None)
+        if not project and key not in self.on_server:
+            return self._records.add(*self.made(key, settings), key)
+        project = project or self._records.add(*self.on_server[key], key)
+        self._studio.call("PATCH", f"api/projects/{project.id}/", settings)
+        return project
 
-    def made(self, seat: Seat, settings: Json) -> tuple[int, str]:
-        """Writes nothing to the store. The description lets a later call find the project again."""
-        description = self._marker + " ".join(seat)
-        for key, text in self._listed.items():
-            if text.strip() == description.strip():
-                return key
-        made = self._studio.call(
-            "POST", "api/projects/", {"title": _title(seat), "description": description, **settings}
-        )
-        self._listed[made["id"], made["created_at"]] = description
-        return made["id"], made["created_at"]
-
-    def link(self, id_: int) -> str:
-        return f"{self._studio.public_url}/projects/{id_}/data?labeling=1"
+    def made(self, key: ProjectKey, settings: Json) -> tuple[int, str]:
+        """Writes nothing to the store."""
+        if key not in self.on_server:
+            about = {"title": _title(key), "description": " ".join((_PRODUCT, self._marker, *key))}
+            made = self._studio.call("POST", "api/projects/", about | settings)
+            self.on_server[key] = made["id"], made["created_at"]
+            self._listed.add(self.on_server[key])
+        return self.on_server[key]
 
 
-def _title(seat: Seat) -> str:
-    if seat.queue == PICTURES:
+def labelling_link(server: str, project_id: int) -> str:
+    return f"{server}/projects/{project_id}/data?labeling=1"
+
+
+def _title(key: ProjectKey) -> str:
+    if key == PICTURES:
         return "Pictures for the other projects"
-    language = known_languages().get(seat.language)
-    work = f": {language.name if language else seat.language} {seat.queue}"
-    return seat.annotator.partition("@")[0][: _LONGEST_TITLE - len(work)] + work
+    language = known_languages().get(key.language)
+    work = f": {language.name if language else key.language} {key.queue}"
+    return key.annotator.partition("@")[0][: _LONGEST_TITLE - len(work)] + work

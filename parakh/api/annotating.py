@@ -1,6 +1,6 @@
 """Annotation in Label Studio."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,11 +18,15 @@ if TYPE_CHECKING:
     from parakh.annotation.progress import AnnotationStatus
     from parakh.annotation.pull import PullReport
     from parakh.annotation.push import PushReport
+    from parakh.annotation.queues.explanations import Explanation
     from parakh.annotation.queues.queue import Queue
     from parakh.annotation.statistics.agreement import Agreement
     from parakh.annotation.studio.client import Studio
     from parakh.annotation.studio.projects import Projects
     from parakh.annotation.team import Invitation
+
+_APPLIED_VOTES = "applied votes"
+_LIKELY_MATCH = 0.5
 
 
 @dataclass
@@ -35,22 +39,44 @@ class Served:
 
 class Annotating(Access):
     @contextmanager
-    def serve(self, *, host: str = "127.0.0.1", port: int = 8080, public_url: str | None = None) -> Iterator[Served]:
-        """Run Label Studio for the length of the block, with an account and projects for each of the team."""
+    def serve(
+        self, *, host: str | None = None, port: int | None = None, public_url: str | None = None
+    ) -> Iterator[Served]:
+        """Run Label Studio for the length of the block, with an account and projects for each of the team.
+
+        If the server is running already, or `annotation.url` names one, only the accounts and projects are made.
+
+        Args:
+            host: The address to listen on, by default 127.0.0.1.
+            port: The port to listen on, by default 8080.
+            public_url: The address that annotators open, if a proxy stands in front of the server.
+        """
         from parakh.annotation.studio.server import OwnServer, connect
-        from parakh.annotation.team import invite
+        from parakh.annotation.team import check_addresses, invite
 
         own, process = OwnServer(self.root), None
         with ExitStack() as stack:
             with self._reading() as corpus:
-                if not corpus.settings.annotation.url and not own.is_running():
-                    process = stack.enter_context(own.running(host, port, public_url, self._progress))
+                check_addresses(corpus)
+                if url := corpus.settings.annotation.url:
+                    if (host, port, public_url) != (None, None, None):
+                        raise ParakhError(f"`annotation.url` names {url}, so there is no host, port or URL to choose.")
+                elif own.is_running():
+                    own.check_running_as(host, port, public_url)
+                else:
+                    process = stack.enter_context(
+                        own.running(host or "127.0.0.1", port or 8080, public_url, self._progress)
+                    )
                 with closing(connect(corpus)) as studio:
                     team = invite(corpus, studio)
             yield Served(studio.public_url, team, partial(own.wait, process) if process else None)
 
     def reset_password(self, email: str) -> str:
-        """Give an account on the workspace's own server a new password, and return it."""
+        """Give an account on the workspace's own server a new password, and return it.
+
+        Args:
+            email: The account's address.
+        """
         from parakh.annotation.studio.accounts import new_password
         from parakh.annotation.studio.server import OwnServer
 
@@ -63,44 +89,89 @@ class Annotating(Access):
     def push(
         self,
         *queues: str,
+        ids: Iterable[str] | None = None,
         languages: Sequence[str] = (),
         basis: Sequence[str] = (),
         limit: int | None = None,
         explanations: str | PathLike[str] | None = None,
     ) -> "PushReport":
-        """Send the named queues what they are due: by default `labels` and `adjudication`."""
+        """Pull, pass on what earlier pushes left unfinished in any queue, and give out new work, the most urgent first.
+
+        Args:
+            queues: The queues that get new work: `labels`, which is the default, `translations` or `spot-checks`.
+            ids: Only these items are new work. An empty list means none.
+            languages: Only items in these languages are.
+            basis: For `labels`, only items whose label has one of these bases, or `none` for those without a label.
+            limit: The most new questions for each queue. With 0, the push only passes work on.
+            explanations: A file from `parakh explain --json`, whose lines are to be rated.
+        """
         from parakh.annotation.push import Push
         from parakh.annotation.queues.queue import Selection
+        from parakh.curation.sounds import consonants
         from parakh.pipeline import curate
 
         selection = validated(Selection, {"languages": languages, "basis": basis, "limit": limit}, "The push")
+        chosen = {*queues, "explanations"} if explanations else set(queues or ("labels", "adjudication"))
         with self._writing() as runner:
-            chosen = _queues(runner.corpus, queues, explanations)
-            with _connected(runner.corpus) as (studio, projects):
+            corpus = runner.corpus
+            explained, abstentions = _read_explanations(explanations) if explanations else ([], 0)
+            all_queues = _queues(corpus, chosen, explained)
+            named = None if ids is None else _numbers(corpus, [ids] if isinstance(ids, str) else list(ids))
+            with _connected(corpus) as (studio, projects):
                 curate(runner, only=["split"])
-                return Push(runner, studio, projects).run(chosen, selection, _pull(runner, studio, projects))
+                pulled = _pull(runner, studio, projects)
+                first = self._annotate_first(corpus) if "labels" in chosen and limit != 0 else []
+                selection = selection.model_copy(update={"items": named, "first": first})
+                pushed = Push(runner, studio, projects, consonants).run(all_queues, chosen, selection, pulled)
+        if abstentions:
+            pushed.notes.append(f"The detector gave no label on {abstentions:,} of the lines, so those were left out.")
+        return pushed
 
     def pull(self, *, everything: bool = False) -> "PullReport":
-        """Fetch the votes that are new, or with `everything` read all again, and bring the labels up to date."""
+        """Fetch the new votes, and bring the labels up to date.
+
+        Args:
+            everything: Read every task again, and not only those that have changed.
+        """
         with self._writing() as runner, _connected(runner.corpus) as (studio, projects):
             return _pull(runner, studio, projects, everything)
 
     def agreement(self, *, dawid_skene: bool = False) -> "Agreement":
-        """From the annotators' blind votes, never the adjudicator's."""
+        """Measure agreement from the annotators' blind votes, never the adjudicator's.
+
+        Args:
+            dawid_skene: Also estimate each item's label and each annotator's accuracy.
+        """
         from parakh.annotation.statistics.agreement import workspace_agreement
 
         with self._reading() as corpus:
             return workspace_agreement(corpus, dawid_skene)
 
     def annotation_status(self) -> "AnnotationStatus":
+        """How far each queue had come at the last pull, who has open tasks, and what is stuck."""
         from parakh.annotation.progress import annotation_status
 
         with self._reading() as corpus:
             return annotation_status(corpus)
 
+    def _annotate_first(self, corpus: Corpus) -> list[int]:
+        """Copies with conflicting labels, and then items that resemble a fact-checked claim."""
+        kept = corpus.store.select("reason IS NULL AND kind != 'factcheck'")
+        conflicts = {end for link in corpus.links.of(kept) if link.kind == "conflict" for end in link[:2]}
+        items = corpus.store.items(kept, ("record", "evidence", "label"))
+        unchecked = (item for item in items if item.label_basis != "factcheck")
+        alike = [item.number for item in unchecked if any(one["score"] >= _LIKELY_MATCH for one in item.evidence)]
+        return [*sorted(conflicts), *alike]
+
 
 def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: bool = False) -> "Agreement":
-    """Agreement in any table of votes. It needs no workspace."""
+    """Measure agreement in any table of votes. It needs no workspace.
+
+    Args:
+        votes: A table with the columns `item`, `annotator` and `label`, or with a column of labels for each annotator.
+        target: The κ below which the result holds a warning.
+        dawid_skene: Also estimate each item's label and each annotator's accuracy.
+    """
     from parakh.annotation.statistics import agreement, vote_files
     from parakh.crawler.importing.tables import read_table
 
@@ -121,28 +192,43 @@ def _connected(corpus: Corpus) -> Iterator[tuple["Studio", "Projects"]]:
 def _pull(runner: Runner, studio: "Studio", projects: "Projects", everything: bool = False) -> "PullReport":
     from parakh.annotation.pull import Pull
 
-    pull = Pull(runner, studio, projects)
+    pull, store = Pull(runner, studio, projects), runner.corpus.store
     pull.run(everything)
-    if pull.is_unapplied():
+    # The steps are slow to import, so they run only for votes that this pull, or an interrupted one, brought in.
+    if store.changed(["ballots"], store.watermark(_APPLIED_VOTES, b"") or 1):
         from parakh.pipeline import curate
 
         curate(runner, only=["label"])
+        store.set_watermark(_APPLIED_VOTES, b"")
     return pull.report()
 
 
-def _queues(corpus: Corpus, names: Sequence[str], explanations: str | PathLike[str] | None) -> list["Queue"]:
-    from parakh.annotation.queues import QUEUES
-    from parakh.annotation.queues.explanations import Explanation, Explanations
-    from parakh.crawler.importing.tables import read_table
+def _numbers(corpus: Corpus, ids: Sequence[str]) -> frozenset[int]:
+    numbers = corpus.store.numbers(ids)
+    if unknown := [id_ for id_ in ids if id_ not in numbers]:
+        more = f", nor with {len(unknown) - 1:,} of the others" if unknown[1:] else ""
+        raise ParakhError(f"There is no item with the id '{unknown[0]}'{more}. Nothing was sent.")
+    return frozenset(numbers.values())
+
+
+def _queues(corpus: Corpus, chosen: Iterable[str], explained: Sequence["Explanation"]) -> list["Queue"]:
+    """All of them, once the chosen ones are known to exist."""
+    from parakh.annotation.queues.explanations import Explanations
+    from parakh.annotation.queues.registry import QUEUES
 
     if not corpus.settings.annotation.team:
         raise ParakhError(f"There is nobody to ask. List the team under [[annotation.team]] in {SETTINGS_FILE}.")
-    for name in names:
+    for name in chosen:
         if name not in QUEUES:
             raise ParakhError(f"There is no queue '{name}'. The queues are {', '.join(QUEUES)}.")
-    if not explanations:
-        return [queue(corpus) for name, queue in QUEUES.items() if name in (names or ("labels", "adjudication"))]
-    rows = read_table(Path(explanations).expanduser(), Explanation.model_fields)
-    listed = [validated(Explanation, row, f"{explanations}, line {line}") for line, row in rows]
-    others = [queue(corpus) for name, queue in QUEUES.items() if name in names and queue is not Explanations]
-    return [*others, Explanations(corpus, listed)]
+    return [Explanations(corpus, explained) if queue is Explanations else queue(corpus) for queue in QUEUES.values()]
+
+
+def _read_explanations(file: str | PathLike[str]) -> tuple[list["Explanation"], int]:
+    """With the number of lines on which the detector abstained."""
+    from parakh.annotation.queues.explanations import Explanation
+    from parakh.crawler.importing.tables import read_table
+
+    rows = list(read_table(Path(file).expanduser(), Explanation.model_fields))
+    labelled = [(line, row) for line, row in rows if "label" not in row or row["label"]]
+    return [validated(Explanation, row, f"{file}, line {line}") for line, row in labelled], len(rows) - len(labelled)

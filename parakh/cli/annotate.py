@@ -2,7 +2,9 @@
 
 import signal
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,22 +14,25 @@ from parakh.api import annotating
 from parakh.api.workspace import Workspace
 from parakh.cli.agreement import render_agreement
 from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
+from parakh.corpus.errors import ParakhError
 
 if TYPE_CHECKING:
-    from parakh.annotation.progress import AnnotationStatus
+    from parakh.annotation.progress import AnnotationStatus, Stuck
     from parakh.annotation.pull import PullReport
     from parakh.annotation.push import PushReport
+    from parakh.annotation.studio.projects import ProjectTasks
 
 app = typer.Typer(no_args_is_help=True, help="Have people vote in Label Studio.")
 
 _LISTED = 20
+_IDS_LISTED = 5
 
 
 @app.command()
 def serve(
     context: typer.Context,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: int = 8080,
+    host: Annotated[str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(help="The port to listen on.", min=1, show_default="8080")] = None,
     public_url: Annotated[str | None, typer.Option(metavar="URL", help="The address that annotators open.")] = None,
     reset_password: Annotated[str | None, typer.Option(metavar="EMAIL", help="Only print a new password.")] = None,
     as_json: AsJson = False,
@@ -47,13 +52,19 @@ def serve(
         report({"url": served.url, "team": served.team}, as_json, lambda _: _render_served(served))
         if served.wait:
             served.wait()
+        elif problem := next((member.problem for member in served.team if member.problem), None):
+            raise ParakhError(problem)
 
 
 @app.command()
 def push(
     context: typer.Context,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these items.")] = None,
+    ids_from: Annotated[
+        Path | None, typer.Option("--file", metavar="FILE", help="Only the items whose ids this file lists.")
+    ] = None,
     queue: Annotated[
-        str, typer.Option(metavar="NAME,...", help="labels and adjudication (the default), translations, spot-checks.")
+        str, typer.Option(metavar="NAME,...", help="labels (the default), translations or spot-checks.")
     ] = "",
     language: Annotated[str, typer.Option(metavar="CODE,...", help="Only these languages.")] = "",
     basis: Annotated[
@@ -65,10 +76,16 @@ def push(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give out tasks, the most urgent first."""
+    """Pass on skips and disagreements, and give out new tasks, the most urgent first."""
+    named = [*(ids or ()), *_listed_ids(ids_from)] if ids_from else ids or None
     with opened(context) as workspace:
         pushed = workspace.push(
-            *listed(queue), languages=listed(language), basis=listed(basis), limit=limit, explanations=explanations
+            *listed(queue),
+            ids=named,
+            languages=listed(language),
+            basis=listed(basis),
+            limit=limit,
+            explanations=explanations,
         )
     report(pushed, as_json, _render_push)
 
@@ -82,7 +99,7 @@ def pull(
     """Fetch new votes, and bring the labels up to date."""
     with opened(context) as workspace:
         pulled = workspace.pull(everything=everything)
-    report(pulled, as_json, _render_pull)
+    report(pulled, as_json, _render_lone_pull)
 
 
 @app.command()
@@ -102,8 +119,20 @@ def agreement(
 
 @app.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
-    """How far each queue had come at the last pull."""
+    """How far each queue had come at the last pull, who has open tasks, and what is stuck."""
     report(Workspace(context.obj).annotation_status(), as_json, _render_status)
+
+
+def _listed_ids(path: Path) -> list[str]:
+    """A table with the column `id`, or an id on each line."""
+    from parakh.crawler.importing.tables import read_table
+
+    if path.suffix.lower() in ("", ".txt"):
+        return listed(path.read_text(encoding="utf-8-sig", errors="replace"))
+    rows = [row for _, row in read_table(path, ["id"])]
+    if any("id" not in row for row in rows):
+        raise ParakhError(f"{path} has no column `id`. Add that heading, or list the ids in a .txt file.")
+    return [str(row["id"]).strip() for row in rows if row["id"]]
 
 
 def _render_served(served: annotating.Served) -> None:
@@ -111,6 +140,11 @@ def _render_served(served: annotating.Served) -> None:
         say(f"{member.email} ({member.role})" + (f", password {member.password}" if member.password else ""))
         for language, link in member.links.items():
             say(f"  {language}: {link}")
+        for queue, links in member.other_links.items():
+            for language, link in links.items():
+                say(f"  {language} {queue}: {link}")
+        if member.problem:
+            say(f"  {member.problem}")
     if not served.team:
         say("There is no team yet. List it under [[annotation.team]] in parakh.toml, and run this again.")
     if any(member.password for member in served.team):
@@ -122,14 +156,27 @@ def _render_served(served: annotating.Served) -> None:
 
 def _render_push(pushed: "PushReport") -> None:
     pulled = pushed.pulled
-    if pulled.votes or pulled.skips or pulled.set_aside or pulled.deleted_projects:
+    if pulled.votes or pulled.skips or pulled.set_aside or pulled.deleted_projects or pulled.notes:
         _render_pull(pulled)
     if pushed.sent:
-        table(("Annotator", "Queue", "Language", "Tasks", "Link"), (tuple(vars(sent).values()) for sent in pushed.sent))
+        _render_tasks(pushed.sent, "Sent")
     else:
         say("Nothing new was sent.")
     for note in pushed.notes:
         say(note)
+    render_stuck(pushed.stuck)
+
+
+def _render_tasks(projects: Sequence["ProjectTasks"], heading: str) -> None:
+    table(("Annotator", "Queue", "Language", heading, "Link"), sorted(map(astuple, projects)))
+
+
+def render_stuck(stuck: Sequence["Stuck"]) -> None:
+    for group in stuck:
+        say()
+        say(f"{len(group.ids):,} stuck in {group.queue} ({group.language}): {group.reason}. {group.remedy}")
+        more = len(group.ids) - _IDS_LISTED
+        say(f"  {' '.join(group.ids[:_IDS_LISTED])}" + (f" and {more:,} more, which --json lists" if more > 0 else ""))
 
 
 def _render_pull(pulled: "PullReport") -> None:
@@ -143,17 +190,29 @@ def _render_pull(pulled: "PullReport") -> None:
         say(
             f"A project is gone from the server ({project}). Its pulled votes are kept, and a push asks the rest again."
         )
-    if pulled.votes or pulled.skips:
+    for note in pulled.notes:
+        say(note)
+
+
+def _render_lone_pull(pulled: "PullReport") -> None:
+    _render_pull(pulled)
+    if pulled.votes or pulled.skips or pulled.set_aside:
         say("`parakh annotate push --limit 0` passes on skipped items and disagreements, and sends nothing new.")
 
 
 def _render_status(found: "AnnotationStatus") -> None:
-    table(
-        ("Queue", "Asked", "Answered", "Votes", "Open tasks"),
-        ((name, q.asked, q.answered, counted(q.decisions), counted(q.open_tasks)) for name, q in found.queues.items()),
-    )
-    if found.to_adjudicate:
-        say(f"The next push sends {found.to_adjudicate:,} to adjudication.")
+    if found.queues:
+        rows = ((name, one.asked, one.answered, counted(one.decisions)) for name, one in found.queues.items())
+        table(("Queue", "Asked", "Answered", "Votes"), rows)
+    else:
+        say("Nothing is out for annotation.")
+    if found.open_work:
+        say()
+        _render_tasks(found.open_work, "Open")
     if found.explanation_ratings:
-        rows = ((model, *vars(ratings).values()) for model, ratings in found.explanation_ratings.items())
-        table(("Explanations of", "Ratings", "Plausible", "Meaningful", "Trustworthy"), rows)
+        say()
+        rated = ((model, *astuple(ratings)) for model, ratings in found.explanation_ratings.items())
+        table(("Explanations of", "Ratings", "Plausible", "Meaningful", "Trustworthy"), rated)
+    render_stuck(found.stuck)
+    for note in found.notes:
+        say(note)

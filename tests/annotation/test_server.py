@@ -3,22 +3,27 @@
 import re
 import shutil
 import socket
+import sqlite3
 import ssl
 import stat
 import subprocess
+import time
+from contextlib import closing
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from parakh import ParakhError, Workspace
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import item_id
+from tests.annotation.desk import Desk
 from tests.support.pages import drawing, encoded, prose
-from tests.support.studio import ANNOTATORS, Person, Server, chose, free_port, team
+from tests.support.studio import ANNOTATORS, RESERVE, Person, Server, chose, free_port, project_id, team, wrote
 from tests.support.workspaces import configure, parakh
 
-A = ANNOTATORS[0]
+A, B, C = ANNOTATORS
 
 
 def add_posts(workspace, count, **fields):
@@ -65,9 +70,61 @@ def test_a_server_that_dies_in_a_push_or_a_pull_costs_nothing(workspace, monkeyp
         assert backup.pull().votes == 21
     with server:
         assert workspace.pull().votes == 14
+        orphan = server.label_studio
+        server.process.kill()
+        while orphan.is_running() and orphan.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.05)
     assert [(row["label"], len(workspace.show(row["id"]).votes)) for row in workspace.export()] == [("fake", 3)] * 7
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", server.port))
+
+
+def holding(folder, content):
+    return [path.name for path in folder.rglob("*") if path.is_file() and content in path.read_bytes()]
+
+
+def test_a_leaver_is_shut_out_and_a_purge_leaves_no_trace_whether_the_server_runs_or_not(workspace):
+    folder = workspace.root / "label-studio"
+    with Server(workspace) as server:
+        desk = Desk(workspace, server)
+        for seed, word in enumerate(("quillfeather", "marrowgate")):
+            desk.add(word, f"The {word} dam has burst", kind="claim", picture_links=desk.picture(seed))
+        desk.add("stays", picture_links=desk.picture(2))
+        workspace.curate()
+        desk.cite("stays", quillfeather=0.6)
+        desk.push()
+        pictures = {
+            name: desk.person(A).http.get(desk.task(A, name)["data"]["pictures"].split('"')[1]).content
+            for name in ("quillfeather", "marrowgate", "stays")
+        }
+        desk.answer(A, "quillfeather", chose("Fake"), wrote("No quillfeather dam exists"))
+        desk.person(B).call(
+            "POST", f"tasks/{desk.task(B, 'quillfeather')['id']}/drafts", {"result": [wrote("quillfeather")]}
+        )
+        desk.person(B).call("GET", f"projects/{project_id(link(server, B))}/export", download_all_tasks=True)
+        (vote,) = desk.vote("stays", "Real")
+        assert holding(folder, b"quillfeather") and holding(folder, pictures["quillfeather"])
+
+        desk.purge("quillfeather")
+        assert holding(folder, b"quillfeather") == holding(folder, pictures["quillfeather"]) == []
+        assert (sorted(desk.names(A)), workspace.annotation_status().notes) == (["marrowgate", "stays"], [])
+
+        invitation = desk.person(A).call("GET", "invite")
+        desk.configure(annotators=(B, C, RESERVE))
+        pulled = desk.push().pulled
+        assert (pulled.votes, pulled.notes) == (1, [f"{A} has left the team, and can no longer log in."])
+        assert desk.person(A).http.patch(f"/api/annotations/{vote['id']}/", json={"result": []}).status_code == 401
+        assert not server.log_in(A).logged_in
+        assert desk.person(B).call("GET", "invite") != invitation
+        desk.configure()
+        desk.serve()
+        assert server.log_in(A).is_admitted()
+
+    desk.purge("marrowgate")
+    assert holding(folder, b"marrowgate") == holding(folder, pictures["marrowgate"]) == []
+    assert holding(folder, pictures["stays"])
+    with closing(sqlite3.connect(folder / "label_studio.sqlite3")) as database:
+        assert database.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
 def test_it_is_closed_to_strangers_and_a_password_can_be_reset(label_studio):
@@ -81,6 +138,8 @@ def test_it_is_closed_to_strangers_and_a_password_can_be_reset(label_studio):
 
     again = parakh(label_studio.workspace, "annotate", "serve")
     assert (again.returncode, link(label_studio, A) in again.stdout, "password" in again.stdout) == (0, True, False)
+    elsewhere = parakh(label_studio.workspace, "annotate", "serve", "--port", port := free_port())
+    assert (elsewhere.returncode, f"at {label_studio.url}, and not with --port {port}" in elsewhere.stderr) == (1, True)
     old = label_studio.passwords[A]
     label_studio.passwords[A] = parakh(
         label_studio.workspace, "annotate", "serve", "--reset-password", A
@@ -127,6 +186,8 @@ def test_the_https_recipe_works(workspace, tmp_path):
 
     proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
     try:
+        while proxy.poll() is None and not (tmp_path / "pid").exists():  # written once it listens
+            time.sleep(0.05)
         with server:
             assert link(server, A).startswith(public)
             workspace.push()

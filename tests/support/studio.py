@@ -13,8 +13,8 @@ RESERVE = "d@example.org"
 JUDGE = "judge@example.org"
 
 
-def team(annotators=ANNOTATORS, languages=("en", "hi")):
-    members = [*((email, "annotator") for email in annotators), (JUDGE, "adjudicator")]
+def team(annotators=ANNOTATORS, languages=("en", "hi"), adjudicators=(JUDGE,)):
+    members = [*((email, "annotator") for email in annotators), *((email, "adjudicator") for email in adjudicators)]
     table = '[[annotation.team]]\nemail = "{}"\nrole = "{}"\nlanguages = {}\n'
     return "".join(table.format(email, role, json.dumps(languages)) for email, role in members)
 
@@ -30,6 +30,7 @@ class Server:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.passwords = {}
+        self._sessions = {}
         self._options = options
         configure(workspace, settings=team((*ANNOTATORS, RESERVE)))
 
@@ -49,13 +50,23 @@ class Server:
         self.process.wait()
         self.process.stdout.close()
 
+    @property
+    def label_studio(self):
+        (child,) = psutil.Process(self.process.pid).children()
+        return child
+
     def crash(self):
-        (label_studio,) = psutil.Process(self.process.pid).children()
-        label_studio.kill()
+        self.label_studio.kill()
         self.process.wait()
 
     def log_in(self, email):
         return Person(self.url, email, self.passwords[email])
+
+    def person(self, email):
+        """Logged in once for each password, since that is slow."""
+        if (key := (email, self.passwords[email])) not in self._sessions:
+            self._sessions[key] = self.log_in(email)
+        return self._sessions[key]
 
 
 class Person:
@@ -74,6 +85,9 @@ class Person:
     def call(self, method, path, body=None, **params):
         reply = self.http.request(method, f"/api/{path}", json=body, params=params).raise_for_status()
         return reply.json() if reply.content else None
+
+    def is_admitted(self):
+        return self.http.get("/api/projects/").is_success
 
     def tasks(self, link):
         """The tasks of the project that a link leads to."""

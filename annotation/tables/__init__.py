@@ -1,0 +1,1 @@
+"""The annotation tables in the store. Each module holds all the SQL of one table."""
