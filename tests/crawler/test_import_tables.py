@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from pyarrow import parquet
 
 from parakh.corpus.errors import ParakhError
 from parakh.crawler.importing.formats import format_names
 from parakh.crawler.importing.tables import read_table
-from tests.support.files import gzipped, ods, xlsx, zipped
+from tests.support.files import columnar, gzipped, ods, xlsx, zipped
 from tests.support.pages import drawing, encoded, prose
 from tests.support.workspaces import configure, parakh
 
@@ -39,11 +38,6 @@ def delimited(rows=(HEADER, *ROWS), **dialect):
 def workbook():
     dated = ([*row[:4], datetime.fromisoformat(row[4]), row[5]] for row in ROWS)
     return xlsx([["These are notes"]], [["Claims"], [], HEADER, *dated])
-
-
-def columnar(table):
-    parquet.write_table(table, file := io.BytesIO())
-    return file.getvalue()
 
 
 SAVED = {

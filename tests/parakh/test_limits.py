@@ -4,12 +4,12 @@ import json
 import resource
 import struct
 import subprocess
-import zipfile
 import zlib
 
+import pyarrow as pa
 import pytest
 
-from tests.support.files import gzipped
+from tests.support.files import columnar, edited, gzipped, write, xlsx, zipped
 from tests.support.pages import article, figure, prose, rss
 from tests.support.site import Reply
 from tests.support.workspaces import command, configure, kept
@@ -56,7 +56,7 @@ def test_a_hostile_site_costs_only_its_own_pages(workspace, site):
         "/deep-json": article(2, head=f'<script type="application/ld+json">{"[" * 300_000}</script>'),
         "/wide": article(3, body="<p>a</p>" * 100_000),
         "/pictures": article(4, body=figure("/huge.png") + figure("/huger.png")),
-        "/sound": article(5),
+        "/plain": article(5),
     }
     site.pages |= pages
     site["/feed"] = rss(*map(site.url, pages))
@@ -67,31 +67,39 @@ def test_a_hostile_site_costs_only_its_own_pages(workspace, site):
     )
     assert json.loads(capped(workspace, "crawl", "--json").stdout)["outlet"]["not_fetched"]["too_large"] >= 2
     assert capped(workspace, "curate").returncode == 0
-    assert {row["url"] for row in kept(workspace)} >= set(map(site.url, ("/deep-json", "/pictures", "/sound")))
+    assert {row["url"] for row in kept(workspace)} >= set(map(site.url, ("/deep-json", "/pictures", "/plain")))
     assert "pixels" in str(workspace.status().failures)
 
 
-def _zipped(path):
-    with (
-        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("xl/sharedStrings.xml", "w") as file,
-    ):
-        for _ in range(30):
-            file.write(b" " * 10 * MEGABYTE)
+def repeated(length, times, in_one_row=False):
+    """Parquet that holds one text once, and names it many times."""
+    texts = pa.DictionaryArray.from_arrays(pa.repeat(0, times), ["a" * length])
+    column = pa.ListArray.from_arrays([0, times, *[times] * 999], texts) if in_one_row else texts
+    return columnar({"text": column}, compression="zstd", store_schema=False)
+
+
+def far_corner():
+    return edited(xlsx([["text"], ["one"], ["stray"]]), b'<row r="3"><c r="A3"', b'<row r="1048576"><c r="XFD1048576"')
 
 
 @pytest.mark.parametrize(
-    ("name", "write", "cause"),
+    ("name", "content", "cause"),
     [
-        ("line.csv.gz", lambda path: path.write_bytes(bomb(3000, b"text,label\nx")), "10 million|10,000,000"),
-        ("line.jsonl.gz", lambda path: path.write_bytes(bomb(3000, b'{"text": "x')), "10 million|10,000,000|unpack"),
-        ("deep.json", lambda path: path.write_text("[" * MEGABYTE), "JSON"),
-        ("book.xlsx", _zipped, "unpack"),
+        ("line.csv.gz", lambda: bomb(3000, b"text,label\nx"), "10 million|10,000,000"),
+        ("line.jsonl.gz", lambda: bomb(3000, b'{"text": "x'), "10 million|10,000,000|unpack"),
+        ("deep.json", lambda: "[" * MEGABYTE, "JSON"),
+        ("book.xlsx", lambda: zipped({"xl/sharedStrings.xml": bytes(210 * MEGABYTE)}), "unpack"),
+        ("corner.xlsx", far_corner, "far outside the table"),
+        ("zips.zip", lambda: zipped({f"{n}.zip": zipped({"a.csv": bytes(70 * MEGABYTE)}) for n in range(3)}), "unpack"),
+        ("row.parquet", lambda: repeated(11 * MEGABYTE, 300), "row 1: longer than the limit"),
+        ("rows.parquet", lambda: repeated(MEGABYTE, 3000), "1,000 times its size"),
+        ("list.parquet", lambda: repeated(MEGABYTE, 3000, in_one_row=True), "row 1: longer than the limit"),
+        ("many.parquet", lambda: repeated(1, 15_000_000), "1,000 times its size"),
     ],
 )
-def test_a_file_past_a_limit_is_refused_with_its_cause(workspace, tmp_path, name, write, cause):
+def test_a_file_past_a_limit_is_refused_with_its_cause(workspace, tmp_path, name, content, cause):
     configure(workspace, settings="[imports]\nmax_unpacked_gb = 0.2")
-    write(path := tmp_path / name)
+    path = write(tmp_path / name, content())
     done = capped(workspace, "import", path, "--source", "table")
     assert done.returncode == 1 and any(one in done.stderr for one in cause.split("|")), done.stderr
     assert workspace.status().total.items == 0

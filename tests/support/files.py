@@ -31,6 +31,15 @@ def zipped(members):
     return file.getvalue()
 
 
+def columnar(table, **options):
+    """Parquet, from an Arrow table or a dict of columns."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    parquet.write_table(pa.table(table), file := BytesIO(), **options)
+    return file.getvalue()
+
+
 def ods(rows):
     """One sheet, with the empty cells and rows that LibreOffice repeats to the edge of it."""
 

@@ -1,7 +1,7 @@
 """Reads the workbook on standard input, and writes its visible sheets to standard output as pickled batches of rows.
 
 It is a process of its own because calamine holds a whole sheet in memory, and aborts when it cannot: one stray cell
-in a far corner asks for hundreds of gigabytes. The arguments are the limits on memory and on a row, in that order.
+far from the table asks for gigabytes. The arguments are the limits on memory and on a row, in that order.
 """
 
 import io

@@ -23,6 +23,7 @@ from parakh.crawler.importing.tables.headers import (
 )
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_OUT_OF_MEMORY = ("memory allocation", "MemoryError", "Cell limit exceeded")
 _PROCESS = Path(__file__).with_name("workbook_process.py")
 
 
@@ -72,7 +73,7 @@ class Workbook:
                 shutil.copyfileobj(process.stdout, self._batches.file)
             errors.seek(0)
             said = errors.read().decode(errors="replace").strip()
-        if process.returncode < 0 or "memory allocation" in said or "MemoryError" in said:
+        if process.returncode < 0 or any(sign in said for sign in _OUT_OF_MEMORY):
             raise ParakhError(
                 f"{self._file.path} needs more than {gigabytes:g} GB of memory. Clear any cell that lies far outside "
                 "the table, save it as CSV, or raise `max_workbook_gb` under [imports] in parakh.toml."
