@@ -8,7 +8,6 @@ from typing import cast
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree
-from lxml.html import HtmlElement
 
 from parakh.corpus.text import normalise
 
@@ -25,8 +24,6 @@ _EARLY_END = re.compile(rb"</(?i:body|html)>")
 def parse_html(html: str) -> Element:
     """The page's tree. libxml2 stops at 2,048 levels of nesting and keeps what it has read."""
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    # trafilatura needs HtmlElement. lxml.html would pick a class for each element in Python, which is slow.
-    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     root = etree.fromstring(_EARLY_END.sub(b"", html.encode(errors="replace")), parser)
     return parser.makeelement("html") if root is None else root
 

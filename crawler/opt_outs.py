@@ -8,9 +8,8 @@ from parakh.crawler.markup import parse_html
 TRAINING_FIELDS = {"content-signal": ("ai-train",), "content-usage": ("train-ai", "bots", "all")}
 """The keys that speak of training in each field. A later one is wider, and holds only where no earlier is given."""
 
-_META = re.compile(
-    r"<meta\s[^<>]{0,500}?(?:noai|noimageai|tdm-reservation|content-usage|content-signal)", re.IGNORECASE
-)
+_META = re.compile(r"<(?i:meta)\s[^<>]*")
+_SIGNS = ("noai", "noimageai", "tdm-reservation", *TRAINING_FIELDS)
 _FOR_ANOTHER_CRAWLER = re.compile(r"\s*(?!parakh|max-|unavailable_after)[\w-]+\s*:")
 _ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
@@ -38,6 +37,7 @@ def allows_training(field: str, preferences: str) -> bool | None:
 
 def _meta_tags(html: str) -> Iterator[tuple[str, str]]:
     # Few pages opt out, and a search costs far less than a parse.
-    if _META.search(html):
+    tags = "".join(_META.findall(html)).lower()
+    if any(sign in tags for sign in _SIGNS):
         for tag in parse_html(html).iter("meta"):
             yield tag.get("name") or tag.get("http-equiv") or "", tag.get("content", "")

@@ -49,7 +49,7 @@ def kind_of_clutter(element: Element) -> Clutter | None:
     return kind or _BY_TAG.get(element.tag)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16_384)
 def _named(attribute: str) -> Clutter | None:
     names = [name for name in attribute.split() if not name.startswith(_DESCRIPTIVE)]
     if not _HIDING_CLASSES.isdisjoint(names):

@@ -20,7 +20,9 @@ from parakh.crawler.web.addresses import followable
 
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _SAVED_FROM = re.compile(r"<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*)(\S+)")
+_MAY_STATE_ADDRESS = re.compile(r"<(?i:link|meta)\s(?=[^<>]*?(?:anonical|og:url))[^<>]*>")
 _STATED_ADDRESSES = "//link[translate(@rel, 'C', 'c')='canonical'] | //meta[@property='og:url']"
+_LINE_ENDINGS = ("\r\n", *"\r\v\f\x1c\x1d\x1e\x85\u2028\u2029")
 _NO_ADDRESS = "file:///saved/a-page-without-an-address.html"
 
 
@@ -51,7 +53,7 @@ def _warc_page(given: InputFile, place: int, record: ArcWarcRecord) -> tuple[int
     page = RawPage(url, headers, record.content_stream().read(_most_bytes(given) + 1))
     if not record.raw_stream.read(1) and record.raw_stream.tell() < (record.length or 0):
         return Fault(place, "the file ends in the middle of this page")
-    return _arrival(given, place, page)
+    return _arrival(given, place, page, page.html())
 
 
 def read_html(given: InputFile) -> Readings:
@@ -68,18 +70,20 @@ def read_html(given: InputFile) -> Readings:
             continue
         charset = f"; charset={given.file.encoding.removesuffix('-sig')}" if given.file.encoding else ""
         page = RawPage(_NO_ADDRESS, [("Content-Type", f"text/html{charset}")], body)
-        reading = _arrival(given, place, page._replace(url=_own_address(page.html()) or _NO_ADDRESS))
+        html = page.html()
+        reading = _arrival(given, place, page._replace(url=_own_address(html) or _NO_ADDRESS), html)
         yield Fault(place, f"{path.name}: {reading.message}") if isinstance(reading, Fault) else reading
 
 
 def _own_address(html: str) -> str | None:
-    """It is nearly always in the head, which costs far less to parse than the page."""
+    """The page is parsed only as far as the first tag that may state it, if that one does."""
 
     def stated(part: str) -> Iterator[str | None]:
-        if "canonical" in part or "og:url" in part:
-            yield from (tag.get("href") or tag.get("content") for tag in select(parse_html(part), _STATED_ADDRESSES))
+        yield from (tag.get("href") or tag.get("content") for tag in select(parse_html(part), _STATED_ADDRESSES))
 
-    links = chain(_SAVED_FROM.findall(html[:2000]), stated(html[: html.find("</head>") + 1]), stated(html))
+    first = _MAY_STATE_ADDRESS.search(html)
+    parts = (html[: first.end()], html) if first else ()
+    links = chain(_SAVED_FROM.findall(html[:2000]), chain.from_iterable(map(stated, parts)))
     return next(filter(None, (followable(link, "") for link in links)), None)
 
 
@@ -87,13 +91,19 @@ def _most_bytes(given: InputFile) -> int:
     return int(given.settings.crawl.max_page_mb * 1e6)
 
 
-def _arrival(given: InputFile, place: int, page: RawPage) -> tuple[int, Arrival | Skip] | Fault:
+def _arrival(given: InputFile, place: int, page: RawPage, html: str) -> tuple[int, Arrival | Skip] | Fault:
     if len(page.body) > _most_bytes(given):
         return Fault(place, f"it is larger than the limit of {given.settings.crawl.max_page_mb:g} MB")
-    html = page.html()
     if opt_outs(page.headers, html) - {"noimageai"}:
         return place, Skip("opted out")
     record = present(kind="article", url=None if page.url == _NO_ADDRESS else page.url)
     # Each capture of an address is an item, and `dedup` keeps one.
-    content = sha256("\n".join(html.splitlines()).encode(errors="replace")).hexdigest()
-    return place, Arrival(record, (page.url, content), unique=True, page=page)
+    return place, Arrival(record, (page.url, _content_hash(html)), unique=True, page=page)
+
+
+def _content_hash(html: str) -> str:
+    """The same whichever line endings it was saved with. Replacing them takes a fraction of the time of splitting."""
+    for ending in _LINE_ENDINGS:
+        if ending[0] in html:
+            html = html.replace(ending, "\n")
+    return sha256(html.removesuffix("\n").encode(errors="replace")).hexdigest()
