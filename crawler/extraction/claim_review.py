@@ -1,12 +1,15 @@
 """schema.org's ClaimReview: what was claimed, by whom and where, and how a fact-checker rated it."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from parakh.corpus.dates import parse_time
-from parakh.crawler.extraction.schema_org import Node, first_text, objects, strings, types_of
+from parakh.crawler.extraction.schema_org import Node, as_list, first_text, objects, strings, types_of
 from parakh.crawler.markup import web_address
+
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class ClaimReview:
     """Addresses at which the claim was made."""
     published_at: str | None
     url: str | None
+    pictures: list[str] = field(default_factory=list)
+    """Addresses of the pictures in those appearances."""
 
 
 def read_claim_review(node: Node) -> ClaimReview | None:
@@ -41,6 +46,9 @@ def read_claim_review(node: Node) -> ClaimReview | None:
         appearances=[link for link in dict.fromkeys(appearances) if link and link != url and _names_a_page(link)],
         published_at=parse_time(first_text(node.get("datePublished")) or ""),
         url=url,
+        pictures=list(
+            dict.fromkeys(filter(None, (web_address(link) for item in reviewed for link in _pictures(item))))
+        ),
     )
 
 
@@ -69,6 +77,15 @@ def _appearances(item: Node) -> Iterator[str]:
     if not item.get("appearance") and not item.get("firstAppearance"):
         for author in objects(item.get("author")):
             yield from strings(author.get("sameAs"))
+
+
+def _pictures(item: Node) -> Iterator[str]:
+    """Not the image of the claim itself, which outlets fill with their lead picture or the claimant's portrait."""
+    for appearance in (*objects(item.get("firstAppearance")), *objects(item.get("appearance"))):
+        is_picture = "imageobject" in types_of(appearance)
+        for each in [appearance] if is_picture else as_list(appearance.get("image")):
+            yield from strings(each, "contentUrl") or strings(each, "url")
+    yield from (link for link in _appearances(item) if _PICTURE_FILE.search(link.partition("?")[0]))
 
 
 def _names_a_page(address: str) -> bool:

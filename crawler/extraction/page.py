@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from parakh.crawler.extraction.body import fuller_text, read_body
+from parakh.crawler.extraction.claim_pictures import ClaimPictures, find_claim_pictures
 from parakh.crawler.extraction.claim_review import ClaimReview, read_claim_reviews
 from parakh.crawler.extraction.index_pages import is_index
 from parakh.crawler.extraction.layout import Layout
@@ -26,6 +27,8 @@ class Page:
     is_index: bool
     """A home, section or listing page."""
     reviews: list[ClaimReview]
+    claim_pictures: list[ClaimPictures]
+    """For each review."""
 
 
 def extract_page(html: str, url: str) -> Page:
@@ -33,15 +36,15 @@ def extract_page(html: str, url: str) -> Page:
     nodes = read_nodes(root)
     metadata = read_metadata(root, nodes, url)
     layout = Layout(root, metadata.headline)
-    pictures = find_pictures(layout, metadata)
-    lists_stories = is_index(layout, metadata, url)
+    reviews = read_claim_reviews(nodes)
     return Page(
         title=metadata.title,
         text=fuller_text(read_body(layout, metadata.title), metadata.declared_body),
         author=metadata.author,
         published_at=metadata.published_at,
         canonical_url=metadata.canonical_url,
-        pictures=pictures,
-        is_index=lists_stories,
-        reviews=read_claim_reviews(nodes),
+        pictures=find_pictures(layout, metadata),
+        is_index=is_index(layout, metadata, url),
+        reviews=reviews,
+        claim_pictures=find_claim_pictures(layout, metadata, reviews),
     )

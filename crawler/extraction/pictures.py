@@ -25,6 +25,10 @@ _STAND_IN = re.compile(r"(?<![a-z])(sprite|spacer|blank|pixel|placeholder|defaul
 # A fact-checker's stamp would give the label away.
 _STAMP = re.compile(r"/(?:[a-z]+[-_]){0,2}(?:true|false|fake|misleading)(?:[-_][a-z]+)?\.(?:png|gif)$")
 _FURNITURE_FOLDER = re.compile(r"/(logos?|icons?|avatars?|emoji|ads?|themes|plugins|authors?)/")
+_CAPTION_CLASS = re.compile("caption|legend", re.IGNORECASE)
+_POST = re.compile(
+    r"https://(?:[a-z]+\.)?(?:(?:twitter|x)\.com/\w+/status/|facebook\.com/.*(?:posts/|fbid=)|archive\.[a-z]+/|perma\.cc/)"
+)
 _RENDITION = re.compile(r"[-_]\d{2,4}x\d{2,4}|-scaled|@\dx")
 _PICTURE_FILE = re.compile(r"\.(jpe?g|png|webp|gif|avif)", re.IGNORECASE)
 
@@ -37,18 +41,21 @@ class PictureLink:
 
 def find_pictures(layout: Layout, metadata: Metadata) -> list[PictureLink]:
     """The pictures that the article shows; if it shows none, the one that the page declares."""
-    lead = {_identity(address) for address in metadata.lead_pictures}
-    found: dict[str, PictureLink] = {}
-    for image, is_in_article in islice(_images(layout), _MOST_IMAGES):
-        if not (address := _address(image, metadata.base_url)):
-            continue
-        identity = _identity(address)
-        if identity in found:
-            continue
-        if identity in lead or (is_in_article and not _leads_elsewhere(image, metadata)):
-            found[identity] = PictureLink(address, _caption(image))
     declared = [PictureLink(address, None) for address in metadata.lead_pictures if not _is_furniture(address)]
-    return list(found.values()) or declared[:1]
+    return [link for _, link in shown_pictures(layout, metadata)] or declared[:1]
+
+
+def shown_pictures(layout: Layout, metadata: Metadata) -> Iterator[tuple[Element, PictureLink]]:
+    """Each once, with the element that shows it."""
+    lead = set(map(picture_identity, metadata.lead_pictures))
+    found = set()
+    for image, is_in_article in islice(_images(layout), _MOST_IMAGES):
+        if not (is_in_article or lead) or not (address := _address(image, metadata.base_url)):
+            continue
+        identity = picture_identity(address)
+        if identity not in found and (identity in lead or (is_in_article and not _leads_elsewhere(image, metadata))):
+            found.add(identity)
+            yield image, PictureLink(address, _caption(image))
 
 
 def _images(layout: Layout) -> Iterator[tuple[Element, bool]]:
@@ -111,15 +118,15 @@ def _is_furniture(address: str) -> bool:
 
 
 def _leads_elsewhere(image: Element, metadata: Metadata) -> bool:
-    """Thumbnails and adverts link to another page. An article's picture links, if at all, to itself."""
+    """Thumbnails and adverts link to another page. An article's picture links, if at all, to itself or its post."""
     link = next((each for each in islice(image.iterancestors(), 4) if each.tag == "a"), None)
     target = None if link is None else web_address(link.get("href"), metadata.base_url)
-    if target is None or _PICTURE_FILE.search(target):
+    if target is None or _PICTURE_FILE.search(target) or _POST.match(target):
         return False
     return target.partition("#")[0] not in (metadata.base_url, metadata.canonical_url)
 
 
-def _identity(address: str) -> str:
+def picture_identity(address: str) -> str:
     """What the sizes and formats of one picture have in common."""
     parts = urlsplit(address)
     segments = unquote(f"{parts.path}?{parts.query}").lower().split("/")
@@ -135,7 +142,7 @@ def _caption(image: Element) -> str | None:
         if not is_small(holder, 40) or holder.tag in ("article", "body") or len(_shown_images(holder)) > 1:
             break
         for each in holder.iter():
-            is_caption = each.tag == "figcaption" or "caption" in each.get("class", "").lower()
+            is_caption = each.tag == "figcaption" or _CAPTION_CLASS.search(each.get("class", ""))
             if is_caption and each.find(".//figcaption") is None and (caption := text_of(each)):
                 return caption
         if holder.tag == "figure":

@@ -1,11 +1,9 @@
 """Scrapy's aiohttp download handler, made to take what browsers take."""
 
-from contextlib import AbstractAsyncContextManager
-from typing import Any
-
 from scrapy import Request
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 _LONGEST_HEADER = 128 * 1024  # bytes; a Content-Security-Policy often passes aiohttp's own 8,190
 _MOST_HEADERS = 500
@@ -18,6 +16,10 @@ class DownloadHandler(AiohttpDownloadHandler):
         self._session._max_line_size = self._session._max_field_size = _LONGEST_HEADER
         self._session._max_headers = _MOST_HEADERS
 
-    def _make_request(self, request: Request, timeout: float) -> AbstractAsyncContextManager[Any]:  # type: ignore[override]
+    async def download_request(self, request: Request) -> Response:
         """Scrapy has made the address safe. aiohttp would also decode %2F and the like, which breaks a signature."""
-        return super()._make_request(request.replace(meta={**request.meta, "verbatim_url": True}), timeout)
+        request.meta["verbatim_url"] = True
+        try:
+            return await super().download_request(request)
+        finally:
+            del request.meta["verbatim_url"]  # a redirect inherits `meta`, and its address must be made safe first

@@ -22,8 +22,8 @@ visited repaired discussed approved delayed welcomed planned the a of in and wit
 
 def prose(seed, words=90):
     """English-looking text that is no near copy of any other seed's."""
-    chance = random.Random(seed)
-    return " ".join(f"{' '.join(chance.choices(_WORDS, k=10)).capitalize()}." for _ in range(words // 10))
+    generator = random.Random(seed)
+    return " ".join(f"{' '.join(generator.choices(_WORDS, k=10)).capitalize()}." for _ in range(words // 10))
 
 
 def article(seed, head="", body=""):
@@ -62,12 +62,29 @@ def sitemap(*links, index=False):
 
 
 def drawing(seed, size=(320, 240)):
-    chance = random.Random(seed)
+    generator = random.Random(seed)
     picture = Image.new("RGB", size, "white")
     for _ in range(25):
-        x, y = chance.randrange(size[0]), chance.randrange(size[1])
-        box = (x - 40, y - 40, x + chance.randrange(60), y + chance.randrange(60))
-        ImageDraw.Draw(picture).ellipse(box, fill=tuple(chance.choices(range(256), k=3)))
+        x, y = generator.randrange(size[0]), generator.randrange(size[1])
+        box = (x - 40, y - 40, x + generator.randrange(60), y + generator.randrange(60))
+        ImageDraw.Draw(picture).ellipse(box, fill=tuple(generator.choices(range(256), k=3)))
+    return picture
+
+
+def stamped(picture, seed):
+    """A copy with a verdict on it: a cross, a word in a frame, or a word on a band."""
+    generator, picture = random.Random(seed), picture.convert("RGB")
+    draw, (width, height) = ImageDraw.Draw(picture), picture.size
+    ink = generator.choice(["#ff0000", "#e01b24", "#d0021b", "#c62828", "#00a651"])
+    if (form := generator.randrange(3)) == 0:
+        for ends in ((0, 0, width, height), (0, height, width, 0)):
+            draw.line(ends, ink, max(2, width // generator.randint(40, 90)))
+        return picture
+    size = width // generator.randint(6, 12)
+    at = generator.randint(size, width // 2), generator.randint(size // 2, max(size, height - 2 * size))
+    left, top, right, bottom = draw.textbbox(at, "FALSE", font_size=size)
+    draw.rectangle((left - 6, top - 6, right + 6, bottom + 6), ink if form == 2 else None, ink, max(2, size // 10))
+    draw.text(at, "FALSE", "white" if form == 2 else ink, font_size=size, stroke_width=1)
     return picture
 
 

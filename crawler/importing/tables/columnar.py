@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def _opened(file: File) -> Iterator[IO[bytes]]:
             yield stream
         except MemoryError:
             raise ParakhError(f"{file.path} unpacks to more than the memory holds.") from None
-        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        except (pa.ArrowException, OSError, LookupError, ValueError, OverflowError) as error:
             raise ParakhError(f"{file.path} is not a valid {file.suffix} file: {error}") from None
 
 
@@ -99,7 +100,10 @@ def _longest_values(stream: IO[bytes], metadata: Any, group: int) -> dict[str, i
         elif is_shared and chunk.physical_type == "BYTE_ARRAY":
             # The first row comes with the whole dictionary.
             first = _reader(stream, metadata, [name]).iter_batches(1, [group], [name], use_threads=False)
-            lengths = [_sizes(each, False).max(initial=0) for each in _dictionaries(next(first).columns)]
+            lengths = [
+                _sizes(each, False).max(initial=0)
+                for each in _dictionaries([c for batch in islice(first, 1) for c in batch.columns])
+            ]
             longest[name] = int(max(lengths, default=0)) or chunk.total_uncompressed_size * (chunk.num_values > 0)
     return longest
 

@@ -102,7 +102,7 @@ def content_of(message: Message, placeholders: Container[str]) -> Content | Skip
 
 
 def _notice(text: str, stamp: Stamp) -> Skip | None:
-    plain = text.strip(f" .।{_MARKS}")
+    plain = normalise(text[:400]).strip(" .।")
     if phrases().deleted.fullmatch(plain):
         return Skip("deleted")
     if plain.startswith("POLL:\n"):

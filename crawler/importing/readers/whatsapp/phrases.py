@@ -1,24 +1,19 @@
 """The phrases that WhatsApp writes, read from phrases.toml."""
 
-import re
 from functools import cache
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import BeforeValidator
 
 from parakh.corpus.datafiles import Strict, read_toml
 from parakh.corpus.languages import PartOfDay
-
-_AnyOf = Annotated[re.Pattern[str], BeforeValidator(lambda patterns: f"(?i:{'|'.join(patterns)})")]
+from parakh.crawler.phrases import AnyOf
 
 
 class Phrases(Strict):
-    deleted: _AnyOf
-    notices: _AnyOf
-    omitted: _AnyOf
-    media: _AnyOf
-    edited: _AnyOf
+    deleted: AnyOf
+    notices: AnyOf
+    omitted: AnyOf
+    media: AnyOf
+    edited: AnyOf
     parts_of_day: dict[PartOfDay, list[str]]
 
 
