@@ -19,4 +19,4 @@ if __name__ == "__main__":
         result = parakh.experiment("ablations", "hemt", release(name), out, folds=FOLDS[name], train_layers=0)
         print(name, *result.notes, sep="\n")
         for found in experiment_tables(result):
-            table(*found)
+            table(found.headings, found.rows)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
@@ -12,7 +11,7 @@ from parakh.corpus.datafiles import Strict
 from parakh.modeling.base.metrics import Outcomes
 from parakh.modeling.base.model import Scores
 from parakh.modeling.inputs.dataset import Instance
-from parakh.modeling.inputs.examples import FAKE, Sample
+from parakh.modeling.inputs.examples import FAKE, Sample, sample_weights
 
 _LEAST_WEIGHT = 0.01
 _PRIOR = 1.0
@@ -27,7 +26,8 @@ class Calibration(Strict):
     """The probability of fake from which an item is called fake."""
 
     @classmethod
-    def fit(cls, scores: Sequence[Scores], fake: NDArray[np.bool_]) -> Self:
+    def fit(cls, scores: Sequence[Scores], samples: Sequence[Sample]) -> Self:
+        fake, counts = np.array([sample.label == FAKE for sample in samples]), sample_weights(samples)
         inputs = np.column_stack([*scores, np.ones(len(fake))])
         # Platt's soft targets and a weak prior keep a small split from giving certainty.
         targets = np.where(fake, (fake.sum() + 1) / (fake.sum() + 2), 1 / ((~fake).sum() + 2))
@@ -35,13 +35,13 @@ class Calibration(Strict):
 
         def cost(weights: Scores) -> tuple[float, Scores]:
             odds, moved = inputs @ weights, weights - start
-            loss = (np.logaddexp(0, odds) - targets * odds).sum() + _PRIOR * moved @ moved / 2
-            return loss, inputs.T @ (expit(odds) - targets) + _PRIOR * moved
+            loss = counts @ (np.logaddexp(0, odds) - targets * odds) + _PRIOR * moved @ moved / 2
+            return loss, inputs.T @ (counts * (expit(odds) - targets)) + _PRIOR * moved
 
         # A model that does worse than chance on validation is not turned upside down.
         bounds = [*[(_LEAST_WEIGHT, None)] * len(scores), (None, None)]
         best = minimize(cost, start, jac=True, bounds=bounds).x
-        return cls(weights=best[:-1].tolist(), bias=best[-1], threshold=_best_threshold(expit(inputs @ best)))
+        return cls(weights=best[:-1].tolist(), bias=best[-1], threshold=_best_threshold(expit(inputs @ best), counts))
 
     def log_odds(self, scores: Sequence[Scores]) -> Scores:
         return np.asarray(np.column_stack(scores) @ self.weights + self.bias)
@@ -54,14 +54,15 @@ class Calibration(Strict):
 
 def calibrate(scores: Sequence[Scores], samples: Sequence[Sample]) -> tuple[Calibration, Outcomes]:
     """The calibration that suits these samples, and how they fare under it."""
-    calibration = Calibration.fit(scores, np.array([sample.label == FAKE for sample in samples]))
+    calibration = Calibration.fit(scores, samples)
     return calibration, calibration.outcomes(calibration.log_odds(scores), samples)
 
 
-def _best_threshold(probabilities: Scores) -> float:
+def _best_threshold(probabilities: Scores, counts: Scores) -> float:
     """Where the expected macro-F1 peaks. Counting real errors would chase the noise of a small split."""
-    ranked = np.sort(probabilities)[::-1]
-    called, hits, size, fakes = np.arange(1, len(ranked)), ranked.cumsum()[:-1], len(ranked), ranked.sum()
+    order = np.argsort(-probabilities)
+    called, hits = counts[order].cumsum()[:-1], (counts * probabilities)[order].cumsum()[:-1]
+    size, fakes = counts.sum(), counts @ probabilities
     passed = size - called - (fakes - hits)
     best = np.argmax(hits / (called + fakes) + passed / (2 * size - called - fakes))
     fake_f1, real_f1 = 2 * hits[best] / (called[best] + fakes), 2 * passed[best] / (2 * size - called[best] - fakes)

@@ -79,6 +79,8 @@ class Model(ABC):
     """Its constructor builds it, untrained, from the settings and the profile alone."""
 
     schema: ClassVar[type[Settings]] = Settings
+    trust_code = False
+    """Whether the user allows it to load other runs that hold or name code."""
 
     def __init__(self, settings: Settings, profile: Profile) -> None:
         super().__init__()

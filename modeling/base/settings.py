@@ -5,17 +5,21 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt
 
 from parakh.corpus.datafiles import Strict
-from parakh.modeling.inputs.view import Links
+from parakh.modeling.inputs.view import Formatting, Links
 
 
 class Settings(Strict):
     seed: int = Field(42, ge=0, lt=2**32)
     field: Literal["auto", "text", "statement"] = "auto"
-    links: Links = "host"
-    """What stays of a web address. The rest of a shortened one is noise, and a third of a tweet's tokens."""
+    formatting: Formatting | Literal["auto"] = "auto"
+    """Punctuation, capitals, emoji, handles and labels such as "Jaipur News:". Only `keep_leaks` keeps them unasked."""
+    links: Links | Literal["auto"] = "auto"
+    """What stays of a web address: by default, its host if the formatting stays, and otherwise nothing."""
     undisguise: bool = True
     keep_leaks: bool = False
-    """Use the metadata that the audit found to give the label away."""
+    """Read everything, even what gives the label away. Published scores are for this setting."""
+    style_weights: bool | Literal["auto"] = "auto"
+    """Weigh the rows so that style no longer predicts the label: by default, where the audit finds that it does."""
     class_weights: bool = True
     adversarial_weight: float = Field(0.1, ge=0)
     blend: bool = False

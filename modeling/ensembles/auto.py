@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
@@ -15,11 +14,10 @@ from parakh.corpus.errors import ParakhError
 from parakh.corpus.languages import WordList
 from parakh.modeling.base.calibration import Calibration
 from parakh.modeling.base.model import Epoch, MemberScore, Reporter, Scores, TrainingData
-from parakh.modeling.base.settings import NetworkSettings
+from parakh.modeling.base.settings import NetworkSettings, Settings
 from parakh.modeling.ensembles.ensemble import (
     MEMBERS,
     Combination,
-    CombinedSettings,
     Method,
     Trial,
     combined,
@@ -27,10 +25,10 @@ from parakh.modeling.ensembles.ensemble import (
     weights_of,
 )
 from parakh.modeling.inputs.dataset import Dataset
-from parakh.modeling.inputs.examples import FAKE, REAL, Sample
+from parakh.modeling.inputs.examples import FAKE, REAL, Sample, sample_weights
 from parakh.modeling.inputs.folds import valid_folds
 from parakh.modeling.runs import files
-from parakh.modeling.runs.registry import Recipe, Values, model_class, recipe
+from parakh.modeling.runs.registry import Recipe, Values, is_own_code, model_class, recipe
 from parakh.modeling.runs.run import Run
 from parakh.modeling.runs.shortcuts import choose_view
 from parakh.modeling.runs.train import train, training_data
@@ -39,6 +37,7 @@ _FOLDS = 5
 _FEW_STORIES = 10  # of a class
 _LEAST_GAIN = 0.005  # of the loss, for one more member to be worth its time in every prediction
 _MOST_OF_THE_TEXTS = 0.9
+_PASSED_ON = ("seed", "field", "formatting", "links", "keep_leaks", "style_weights", "class_weights")
 _MARGIN = 1.2  # on an estimate, for loading, scoring and later stages
 
 
@@ -54,7 +53,7 @@ class Candidates(Strict):
     candidate: list[Candidate]
 
 
-class AutoSettings(CombinedSettings):
+class AutoSettings(Settings):
     minutes: float = Field(30, gt=0, allow_inf_nan=False)
     candidates: WordList = []
     """Names in data/auto.toml, or of any models. By default, all in that file."""
@@ -102,6 +101,8 @@ class Auto(Combination):
             by_name = {candidate.name: candidate for candidate in listed}
             asked = [by_name.get(name, Candidate(name=name)) for name in dict.fromkeys(self.settings.candidates)]
             for candidate in asked:
+                if is_own_code(candidate.name):
+                    raise ParakhError(f"Train {candidate.name} on its own, and join it to others with `ensemble`.")
                 if issubclass(model_class(candidate.model or candidate.name), Combination):
                     raise ParakhError(f"{candidate.name} cannot be a candidate: it is itself made of runs.")
             return asked
@@ -128,7 +129,7 @@ class Auto(Combination):
         else:
             epochs = self._epochs(chosen, data.dataset, seconds)
         if epochs:
-            chosen = replace(chosen, settings=chosen.settings.model_copy(update={"epochs": epochs}))
+            chosen = chosen.changed({"epochs": epochs})
         data.reporter.notify(f"Training {candidate.name}.")
         # One at a time, since all of them would not fit in a laptop's memory.
         self.runs = {candidate.name: train(chosen, data.dataset, folder, Reporter(progress, notify))}
@@ -137,9 +138,8 @@ class Auto(Combination):
 
     def _recipe(self, candidate: Candidate) -> Recipe:
         name, settings = candidate.model or candidate.name, self.settings
-        shared = {key: getattr(settings, key) for key in ("seed", "field", "keep_leaks", "class_weights")}
+        shared = {key: getattr(settings, key) for key in _PASSED_ON}
         shared |= {key: value for key in ("encoder", "picture_encoder") if (value := getattr(settings, key))}
-        shared |= {"links": settings.links} if settings.links == "remove" else {}
         known = model_class(name).schema.model_fields
         overrides = candidate.settings | {key: value for key, value in shared.items() if key in known}
         return recipe(name, None, overrides)
@@ -152,8 +152,7 @@ class Auto(Combination):
             return None
         data = training_data(dataset, choose_view(dataset, settings)[0])
         # Other batches than training will time itself on, which would then be cached and seem too quick.
-        other = settings.model_copy(update={"seed": settings.seed ^ 1})
-        epoch, extra = model_class(chosen.name).build(other, self.profile).timings(data)
+        epoch, extra = chosen.changed({"seed": settings.seed ^ 1}).build(self.profile).timings(data)
         fitting = min(settings.epochs, (seconds / _MARGIN - extra) / max(epoch, 1e-3))
         if fitting < min(2, settings.epochs):
             needed = _MARGIN * (extra + min(2, settings.epochs) * epoch)
@@ -171,7 +170,7 @@ class Auto(Combination):
 
 def best_combination(log_odds: Scores, samples: Sequence[Sample], seed: int) -> tuple[Method, list[int]]:
     """Members join one by one, while that lowers the loss on stories that did not set the weights."""
-    fake = np.array([sample.label == FAKE for sample in samples])
+    fake, counts = np.array([sample.label == FAKE for sample in samples]), sample_weights(samples)
     # A few stories cannot tell candidates apart, and a choice among them would be one by chance.
     if min(len({sample.group for sample in samples if sample.label == label}) for label in (FAKE, REAL)) < _FEW_STORIES:
         return "vote", list(range(len(log_odds)))
@@ -180,9 +179,10 @@ def best_combination(log_odds: Scores, samples: Sequence[Sample], seed: int) -> 
     def loss(method: Method, members: list[int]) -> float:
         total, rows = 0.0, log_odds[members]
         for kept, held in folds:
-            scores = combined(method, weights_of(method, rows[:, kept], [samples[at] for at in kept]), rows)
-            calibrated = Calibration.fit([scores[kept]], fake[kept]).log_odds([scores[held]])
-            total += np.logaddexp(0, np.where(fake[held], -calibrated, calibrated)).sum()
+            fitting = [samples[at] for at in kept]
+            scores = combined(method, weights_of(method, rows[:, kept], fitting), rows)
+            calibrated = Calibration.fit([scores[kept]], fitting).log_odds([scores[held]])
+            total += float(counts[held] @ np.logaddexp(0, np.where(fake[held], -calibrated, calibrated)))
         return total
 
     methods: tuple[Method, ...] = ("vote", "stack")

@@ -19,9 +19,8 @@ from parakh.modeling.base.calibration import Calibration
 from parakh.modeling.base.metrics import measure
 from parakh.modeling.base.model import Epoch, MemberScore, Model, Scores, TrainingData
 from parakh.modeling.base.settings import Settings
-from parakh.modeling.inputs.examples import FAKE, Example, Sample
+from parakh.modeling.inputs.examples import Example, Sample, sample_weights
 from parakh.modeling.inputs.profile import Profile
-from parakh.modeling.inputs.view import Links
 from parakh.modeling.runs import files
 from parakh.modeling.runs.run import Run
 from parakh.modeling.runs.shortcuts import choose_view
@@ -31,13 +30,9 @@ Method = Literal["vote", "stack"]
 MEMBERS = "members"
 
 
-class CombinedSettings(Settings):
-    links: Links = "keep"
+class EnsembleSettings(Settings):
     undisguise: bool = False
-    """Each member prepares the text as it did in training."""
-
-
-class EnsembleSettings(CombinedSettings):
+    """Each member does that, if it did in training."""
     runs: WordList = []
     """Folders, as a list or with commas between them."""
     method: Method = "stack"
@@ -47,7 +42,7 @@ def weights_of(method: Method, log_odds: Scores, samples: Sequence[Sample]) -> S
     """One for each row of `log_odds`. Stacking is a logistic regression in which no member counts against itself."""
     if method == "vote":
         return np.full(len(log_odds), 1 / len(log_odds))
-    return np.array(Calibration.fit(list(log_odds), np.array([sample.label == FAKE for sample in samples])).weights)
+    return np.array(Calibration.fit(list(log_odds), samples).weights)
 
 
 def combined(method: Method, weights: Scores, log_odds: Scores) -> Scores:
@@ -67,7 +62,7 @@ def ranked(trials: Mapping[str, Trial], samples: Sequence[Sample], weights: Mapp
     """The best first."""
     found = []
     for name, (record, log_odds) in trials.items():
-        scores = measure(record.calibration.outcomes(log_odds, samples))
+        scores = measure(record.calibration.outcomes(log_odds, samples), sample_weights(samples))
         found.append(MemberScore(name, scores["macro_f1"], scores["log_loss"], record.cpu_seconds, weights.get(name)))
     return sorted(found, key=lambda one: one.log_loss or 0)
 
@@ -135,7 +130,7 @@ class Combination(Model):
         with safe_open(path, "np") as file:
             self.method, names = file.metadata()["method"], json.loads(file.metadata()[MEMBERS])
         self.weights = load_file(path)["weights"]
-        self.runs = {name: Run.load(path.parent / MEMBERS / name) for name in names}
+        self.runs = {name: Run.load(path.parent / MEMBERS / name, self.trust_code) for name in names}
 
 
 class Ensemble(Combination):
@@ -148,7 +143,7 @@ class Ensemble(Combination):
             raise ParakhError("An ensemble takes at least two finished runs. Name each with --run.")
         distinct = len({folder.name for folder in folders}) == len(folders)
         self.runs = {
-            folder.name if distinct else f"{folder.name}-{number}": Run.load(folder)
+            folder.name if distinct else f"{folder.name}-{number}": Run.load(folder, self.trust_code)
             for number, folder in enumerate(folders, 1)
         }
         self._require_same_view(data)
@@ -170,7 +165,12 @@ class Ensemble(Combination):
                     f"{run.folder} reads `{run.view.field}`, and the ensemble `{view.field}`. "
                     "All must read one field, which `--set field=` chooses."
                 )
-            if run.model.settings.keep_leaks and not (view.source and view.social):
+            if (view.formatting, view.links) not in (("keep", "keep"), (run.view.formatting, run.view.links)):
+                raise ParakhError(
+                    f"{run.folder} reads texts with formatting={run.view.formatting} and links={run.view.links}. "
+                    "Set the same for the ensemble, or set both to keep if its members differ."
+                )
+            if run.model.settings.keep_leaks and not (view.source and view.social and view.pictures):
                 raise ParakhError(f"{run.folder} was trained with `keep_leaks`, so the ensemble needs that too.")
 
     def _unseen(self, samples: Sequence[Sample]) -> list[int]:

@@ -28,10 +28,10 @@ def member_scores(run: Run, rows: Sequence[Instance], whole: Outcomes) -> dict[s
     """Macro-F1."""
     with run.model.caching():
         members = run.model.members([run.view.shown(row.example) for row in rows])
-    return {
-        name: estimate(Outcomes(whole.fake, scores >= 0, expit(scores), whole.groups))["macro_f1"]
-        for name, scores in members.items()
+    outcomes = {
+        name: Outcomes(whole.fake, scores >= 0, expit(scores), whole.groups) for name, scores in members.items()
     }
+    return {name: found for name, own in outcomes.items() if (found := estimate(own).get("macro_f1"))}
 
 
 def similarity_tests(run: Run, rows: Sequence[Instance], whole: Outcomes) -> dict[str, Similarity]:

@@ -10,7 +10,8 @@ from parakh.corpus.item import Label
 from parakh.modeling.base.metrics import Outcomes, calibration_bins
 from parakh.modeling.base.model import Scores
 from parakh.modeling.inputs.dataset import Instance
-from parakh.modeling.inputs.examples import CLASSES, FAKE, REAL
+from parakh.modeling.inputs.examples import CLASSES, FAKE
+from parakh.modeling.inputs.spans import opening
 
 Curve = list[tuple[float, float]]
 
@@ -23,9 +24,12 @@ _POINTS = 100
 class Mistake:
     id: str
     label: Label
+    called: Label
     probability_fake: float
     language: str | None
     text: str
+    cut: bool
+    """Whether `text` is only the opening of a longer one."""
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,9 @@ def diagnose(rows: Sequence[Instance], outcomes: Outcomes) -> Diagnostics:
 
 
 def _mistake(row: Instance, probability: float) -> Mistake:
-    label = CLASSES[FAKE if row.label == FAKE else REAL]
-    return Mistake(row.id, label, probability, row.example.language, row.example.text[:_CHARACTERS_SHOWN])
+    label, called = CLASSES if row.label == FAKE else CLASSES[::-1]
+    shown = opening(row.example.text, _CHARACTERS_SHOWN)
+    return Mistake(row.id, label, called, probability, row.example.language, shown, shown != row.example.text)
 
 
 def _thinned(across: Scores, up: Scores) -> Curve:

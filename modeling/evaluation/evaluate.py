@@ -1,7 +1,7 @@
 """One run on one dataset, with the linear baseline beside every score."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
 from parakh.modeling.base.metrics import Estimate, Outcomes, difference, estimate
 from parakh.modeling.base.model import Epoch
+from parakh.modeling.evaluation.behaviour import CHANGES, Change, Flips, count_flips
 from parakh.modeling.evaluation.components import Similarity, member_scores, similarity_tests
 from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
 from parakh.modeling.inputs.dataset import SPLITS, Dataset, Instance, Shortcut, in_split
@@ -17,12 +18,26 @@ from parakh.modeling.inputs.view import Coverage, View
 from parakh.modeling.runs.files import text_key
 from parakh.modeling.runs.run import Run
 
+_PERIODS: tuple[Callable[[str], str], ...] = (
+    lambda day: day[:4],
+    lambda day: f"{day[:4]} Q{(int(day[5:7]) + 2) // 3}",
+    lambda day: day[:7],
+)
+
 
 @dataclass(frozen=True)
 class Scored:
     rows: int
     metrics: dict[str, Estimate]
+    """Those that these rows leave undefined are absent."""
     baseline: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Compared(Scored):
+    gain: Estimate | None
+    """In macro-F1, over the baseline."""
+    p_value: float | None
 
 
 @dataclass(frozen=True)
@@ -31,11 +46,11 @@ class Attacked:
 
     rows: int
     accuracy: Estimate
-    """The only fair measure for generated fakes, which are all of one class."""
-    macro_f1: Estimate
-    fall: Estimate
-    baseline_macro_f1: Estimate
-    baseline_fall: Estimate
+    """The only measure for generated fakes, which are all of one class."""
+    macro_f1: Estimate | None
+    fall: Estimate | None
+    baseline_macro_f1: Estimate | None
+    baseline_fall: Estimate | None
 
 
 @dataclass(frozen=True)
@@ -52,18 +67,26 @@ class Evaluation:
     model: str
     dataset: str
     split: str
+    fair: Compared | None
+    """On the same split of the config `fair`, where style does not tell the classes apart."""
     rows: int
+    """Those that were scored."""
+    abstained: dict[str, int]
+    """The rows that got no label, by reason."""
+    threshold: float
     accuracy: float
-    macro_f1: float
-    weighted_f1: float
+    macro_f1: float | None
+    """None, like the next, if the rows are all of one class."""
+    weighted_f1: float | None
     metrics: dict[str, Estimate]
     baseline: dict[str, Estimate]
-    gain: Estimate
+    gain: Estimate | None
     """In macro-F1, over the baseline."""
-    p_value: float
+    p_value: float | None
     shortcut: Shortcut | None
     coverage: Coverage
     slices: dict[str, dict[str, Scored]]
+    flips: dict[str, Flips]
     attacks: dict[str, Attacked]
     misaligned: Misaligned | None
     members: dict[str, Estimate]
@@ -77,45 +100,89 @@ class Evaluation:
 def rows_to_score(dataset: Dataset, split: str, view: View) -> tuple[list[Instance], Coverage]:
     present = [name for name in SPLITS if in_split(dataset.rows, name)]
     if split not in (*present, "all"):
-        raise ParakhError(f"{dataset.name} has no {split} split. Give --split {', '.join(present)} or all.")
-    rows = dataset.rows if split == "all" else in_split(dataset.rows, split)
+        choices = " or ".join(filter(None, [", ".join(present), "all"]))
+        raise ParakhError(f"{dataset.name} has no {split} split. Give --split {choices}.")
+    rows = in_split(dataset.rows, split)
     if not (readable := view.readable(rows)):
         raise ParakhError(f"No {split} row of {dataset.name} has a {view.field}. `parakh hydrate` fetches the texts.")
     return readable, Coverage(len(readable), len(rows))
 
 
-def evaluate(run: Run, dataset: Dataset, split: str = "test", progress: Progress = silent) -> Evaluation:
-    rows, coverage = rows_to_score(dataset, split, run.view)
+def evaluate(
+    run: Run,
+    dataset: Dataset,
+    split: str = "test",
+    *,
+    abstain: bool = True,
+    changes: Mapping[str, Change] = CHANGES,
+    progress: Progress = silent,
+) -> Evaluation:
+    """`changes` are those under which flips are counted."""
+    readable, coverage = rows_to_score(dataset, split, run.view)
+    rows, abstained = _in_scope(run, readable, abstain)
+    if not rows:
+        [(reason, _)] = abstained.most_common(1)
+        remedy = "--no-abstain scores them all the same"
+        raise ParakhError(f"The detector abstains on all {len(readable):,} rows. {reason} {remedy}.")
     ours, baseline = run.scorer.outcomes(rows, progress), run.baseline.outcomes(rows)
-    metrics, members = estimate(ours), member_scores(run, rows, ours)
-    known = set(run.seen.sources)
-    slicers: dict[str, Callable[[Instance], str | None]] = {
-        "language": lambda row: row.example.language,
-        "label_basis": lambda row: row.label_basis,
-        "source": lambda row: row.example.source and ("seen" if row.example.source in known else "unseen"),
-    }
-    gain, p_value = difference([ours], [baseline], "macro_f1")
+    whole, members = _compared(ours, baseline), member_scores(run, rows, ours)
+    values = {name: one.value for name, one in whole.metrics.items()}
     return Evaluation(
         model=run.plan.model,
         dataset=dataset.name,
         split=split,
+        fair=_on_fair(run, dataset, split, abstain, progress),
         rows=len(rows),
-        **{name: metrics[name].value for name in ("accuracy", "macro_f1", "weighted_f1")},
-        metrics=metrics,
-        baseline=estimate(baseline),
-        gain=gain,
-        p_value=p_value,
+        abstained=dict(abstained.most_common()),
+        threshold=run.record.calibration.threshold,
+        accuracy=values["accuracy"],
+        macro_f1=values.get("macro_f1"),
+        weighted_f1=values.get("weighted_f1"),
+        metrics=whole.metrics,
+        baseline=whole.baseline,
+        gain=whole.gain,
+        p_value=whole.p_value,
         shortcut=dataset.shortcut,
         coverage=coverage,
-        slices={by: _sliced(list(map(slicer, rows)), ours, baseline) for by, slicer in slicers.items()},
+        slices={by: _sliced(names, ours, baseline) for by, names in _slice_names(run, rows).items()},
+        flips=count_flips(run, rows, ours, changes, abstain, progress),
         attacks=_attacks(run, dataset, rows, (ours, baseline), progress),
         misaligned=_misaligned(run, dataset, rows, progress),
         members=members,
         similarities=similarity_tests(run, rows, ours),
         diagnostics=diagnose(rows, ours),
         epochs=run.record.curves,
-        notes=_notes(run, dataset, rows, coverage),
+        notes=[*dataset.notes, *coverage.remarks(run.view.field), *_notes(run, dataset, rows)],
     )
+
+
+def _in_scope(run: Run, rows: Sequence[Instance], abstain: bool) -> tuple[list[Instance], Counter[str]]:
+    """The rows that get a label, and a count of the others by reason."""
+    reasons = [run.reason_to_abstain(row.example) if abstain else None for row in rows]
+    return [row for row, reason in zip(rows, reasons, strict=True) if not reason], Counter(filter(None, reasons))
+
+
+def _compared(ours: Outcomes, baseline: Outcomes) -> Compared:
+    return Compared(len(ours), estimate(ours), estimate(baseline), *difference([ours], [baseline], "macro_f1"))
+
+
+def _on_fair(run: Run, dataset: Dataset, split: str, abstain: bool, progress: Progress) -> Compared | None:
+    rows, _ = _in_scope(run, run.view.readable(in_split(dataset.fair, split)), abstain)
+    return _compared(run.scorer.outcomes(rows, progress), run.baseline.outcomes(rows)) if rows else None
+
+
+def _slice_names(run: Run, rows: Sequence[Instance]) -> dict[str, list[str | None]]:
+    """For each way of slicing, the slice that each row is in."""
+    known = set(run.seen.sources)
+    sources = [row.example.source for row in rows]
+    by_period = ([row.published_at and period(row.published_at) for row in rows] for period in _PERIODS)
+    return {
+        "language": [row.example.language for row in rows],
+        "label_basis": [row.label_basis for row in rows],
+        "source": [source and ("seen" if source in known else "unseen") for source in sources],
+        # By year, quarter or month: the longest of them that divides the rows.
+        "time": next((names for names in by_period if len(set(names) - {None}) > 1), [None] * len(rows)),
+    }
 
 
 def _sliced(values: Sequence[str | None], ours: Outcomes, baseline: Outcomes) -> dict[str, Scored]:
@@ -136,10 +203,10 @@ def _attacks(
     found = {}
     for name, pairs in sorted(by_attack.items()):
         variants, originals = [variant for variant, _ in pairs], np.array([at for _, at in pairs])
-        figures: list[Estimate] = []
+        figures: list[Estimate | None] = []
         attacked = [scorer.outcomes(variants, progress) for scorer in (run.scorer, run.baseline)]
         for before, after in zip(clean, attacked, strict=True):
-            figures += estimate(after)["macro_f1"], difference([before[originals]], [after], "macro_f1")[0]
+            figures += estimate(after).get("macro_f1"), difference([before[originals]], [after], "macro_f1")[0]
         found[name] = Attacked(len(variants), estimate(attacked[0])["accuracy"], *figures)
     return found
 
@@ -161,13 +228,14 @@ def _misaligned(run: Run, dataset: Dataset, rows: Sequence[Instance], progress: 
     return Misaligned(len(pairs), by_prediction, by_fit)
 
 
-def _notes(run: Run, dataset: Dataset, rows: Sequence[Instance], coverage: Coverage) -> list[str]:
-    notes = coverage.remarks(run.view.field)
-    trained_on = set(run.seen.texts)
+def _notes(run: Run, dataset: Dataset, rows: Sequence[Instance]) -> list[str]:
+    notes, trained_on = [], set(run.seen.texts)
     if repeated := sum(text_key(run.view.prepared(row.example.text)) in trained_on for row in rows):
         notes.append(f"{repeated:,} of these {len(rows):,} texts were also in the training data.")
     if len({row.label for row in rows}) == 1:
-        notes.append("These rows are all of one class, so several metrics are undefined.")
-    if dataset.leaking_fields:
-        notes.append(f"The dataset's audit has serious findings about its {', '.join(dataset.leaking_fields)}.")
+        notes.append("These rows are all of one class, so the metrics that need both are left out.")
+    if "picture" not in run.model.modalities and (pictured := sum(bool(row.example.picture) for row in rows)):
+        notes.append(f"This detector reads no pictures, so those of {pictured:,} rows were not used.")
+    if leaks := ", ".join(dataset.audit.leaking_fields):
+        notes.append(f"The audit of `{dataset.audited_config}` has serious findings about its {leaks}.")
     return notes

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
+from scipy.stats import ttest_1samp
 
-from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.text import words
 from parakh.modeling.base.metrics import Estimate, Outcomes, difference, estimate, measure
-from parakh.modeling.base.model import Reporter
+from parakh.modeling.base.model import Reporter, Scores
 from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
 from parakh.modeling.evaluation.evaluate import rows_to_score
 from parakh.modeling.inputs.dataset import Dataset, Instance, Shortcut, in_split
@@ -23,6 +21,7 @@ from parakh.modeling.runs.train import has_both_classes, train
 
 SEEDS = (42, 123, 2025)
 BASELINE = "linear baseline"
+_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Experiment:
     diagnostics: Diagnostics
     """Of the first line."""
     notes: list[str]
-    matrix: dict[str, dict[str, Estimate]] = field(default_factory=dict)
+    matrix: dict[str, dict[str, Estimate | None]] = field(default_factory=dict)
     """Macro-F1 by the language trained on, and then the language tested on."""
 
 
@@ -64,8 +63,9 @@ class _Trials:
     def pooled(self) -> list[Outcomes]:
         return [Outcomes.joined(folds) for folds in self.by_seed]
 
-    def macro_f1s(self) -> list[float]:
-        return [measure(fold)["macro_f1"] for folds in self.by_seed for fold in folds]
+    def macro_f1s(self) -> Scores:
+        """NaN for a fold of one class."""
+        return np.array([measure(fold)["macro_f1"] for folds in self.by_seed for fold in folds])
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class ExperimentRunner:
             raise ParakhError("The languages experiment takes one seed, and no folds.")
         [(name, recipe)] = recipes.items()
         if kind == "languages":
-            return self._languages(_changed(recipe, {"seed": self.seeds[0]}))
+            return self._languages(recipe.changed({"seed": self.seeds[0]}))
         return self._ablations(name, recipe)
 
     def _compare(self, kind: str, recipes: Mapping[str, Recipe]) -> Experiment:
@@ -100,23 +100,23 @@ class ExperimentRunner:
         trials = {name: self._trials(name, other)[0] for name, other in others}
         if all(one.name != "linear" for one in recipes.values()):
             trials[BASELINE] = baseline
-        lines = [_line(first, ours), *(_line(name, one, ours) for name, one in trials.items())]
+        lines = [_comparison(first, ours), *(_comparison(name, one, ours) for name, one in trials.items())]
         return self._experiment(kind, lines, diagnose(rows, ours.pooled()[0]), run.record.notes)
 
     def _ablations(self, name: str, recipe: Recipe) -> Experiment:
         """The model without each of its parts in turn. The blend is off, since it would hide what the parts do."""
         if not (changes := model_spec(recipe.name).ablations):
             raise ParakhError(f"{name} has no ablations.")
-        whole = _changed(recipe, {"blend": False})
+        whole = recipe.changed({"blend": False})
         ours, baseline, rows, run = self._trials(name, whole)
-        lines, notes = [_line(name, ours)], list(run.record.notes)
+        lines, notes = [_comparison(name, ours)], list(run.record.notes)
         for title, change in changes.items():
             if change.keys() <= (lacks := run.model.profile.lacks) or any(map(change.get, lacks)):
                 notes.append(f"'{title}' is left out: the data gives that part nothing to read.")
                 continue
-            line = _line(title, self._trials(title, _changed(whole, change))[0], ours)
+            line = _comparison(title, self._trials(title, whole.changed(change))[0], ours)
             lines.append(replace(line, finding=_OF_A_PART[line.finding]) if title.startswith("without") else line)
-        lines.append(_line(BASELINE, baseline, ours))
+        lines.append(_comparison(BASELINE, baseline, ours))
         return self._experiment("ablations", lines, diagnose(rows, ours.pooled()[0]), notes)
 
     def _languages(self, recipe: Recipe) -> Experiment:
@@ -134,7 +134,7 @@ class ExperimentRunner:
             )
         notes = [f"{code} is left out: its train or test split lacks a class." for code in codes if code not in parts]
         lines: list[Comparison] = []
-        matrix: dict[str, dict[str, Estimate]] = {code: {} for code in parts}
+        matrix: dict[str, dict[str, Estimate | None]] = {code: {} for code in parts}
         for source, part in parts.items():
             run = self._trained(f"on {source}", recipe, part)
             for target, other in parts.items():
@@ -142,8 +142,8 @@ class ExperimentRunner:
                 ours, baseline = (
                     scorer.outcomes(rows, self.reporter.progress) for scorer in (run.scorer, run.baseline)
                 )
-                lines.append(_line(f"{source} → {target}", _Trials([[ours]]), _Trials([[baseline]])))
-                matrix[source][target] = lines[-1].metrics["macro_f1"]
+                lines.append(_comparison(f"{source} → {target}", _Trials([[ours]]), _Trials([[baseline]])))
+                matrix[source][target] = lines[-1].metrics.get("macro_f1")
                 if len(lines) == 1:
                     diagnostics = diagnose(rows, ours)
         return replace(self._experiment("languages", lines, diagnostics, notes), matrix=matrix)
@@ -161,7 +161,7 @@ class ExperimentRunner:
             baseline.by_seed.append([])
             scored: list[Instance] = []
             for part, dataset in self._datasets():
-                run = self._trained(f"{name} seed {seed}{part}", _changed(recipe, {"seed": seed}), dataset)
+                run = self._trained(f"{name} seed {seed}{part}", recipe.changed({"seed": seed}), dataset)
                 rows, _ = rows_to_score(dataset, "test", run.view)
                 ours.by_seed[-1].append(run.scorer.outcomes(rows, self.reporter.progress))
                 baseline.by_seed[-1].append(run.baseline.outcomes(rows))
@@ -188,24 +188,17 @@ class ExperimentRunner:
 _OF_A_PART = {"worse": "the part helps", "better": "the part hurts", "no clear difference": "no clear help"}
 
 
-def _line(name: str, trials: _Trials, reference: _Trials | None = None) -> Comparison:
+def _comparison(name: str, trials: _Trials, reference: _Trials | None = None) -> Comparison:
     pooled, scores = trials.pooled(), trials.macro_f1s()
-    line = Comparison(
-        name, len(pooled[0]), estimate(*pooled), float(np.std(scores, ddof=1)) if len(scores) > 1 else None
-    )
+    defined = scores[np.isfinite(scores)]
+    spread = float(np.std(defined, ddof=1)) if len(defined) > 1 else None
+    line = Comparison(name, len(pooled[0]), estimate(*pooled), spread)
     if not reference:
         return line
     gap, p_value = difference(pooled, reference.pooled(), "macro_f1")
-    varies = np.ptp(np.subtract(scores, reference.macro_f1s())) > 1e-9
-    return replace(
-        line,
-        difference=gap,
-        p_value=p_value,
-        t_test_p_value=float(ttest_rel(scores, reference.macro_f1s()).pvalue) if varies else None,
-        finding="better" if gap.low > 0 else "worse" if gap.high < 0 else "no clear difference",
-    )
-
-
-def _changed(recipe: Recipe, change: Mapping[str, Any]) -> Recipe:
-    values = dict(recipe.settings) | dict(change)
-    return replace(recipe, settings=validated(type(recipe.settings), values, f"The settings of {recipe.name}"))
+    gaps = (scores - reference.macro_f1s())[np.isfinite(scores)]
+    finding = "no clear difference"
+    if gap and p_value and p_value < _SIGNIFICANCE:
+        finding = "better" if gap.value > 0 else "worse"
+    t_test = float(ttest_1samp(gaps, 0).pvalue) if len(gaps) and np.ptp(gaps) > 1e-9 else None
+    return replace(line, difference=gap, p_value=p_value, t_test_p_value=t_test, finding=finding)

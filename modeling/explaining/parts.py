@@ -10,7 +10,8 @@ from PIL import Image
 
 from parakh.modeling.explaining.surrogates import Masks
 from parakh.modeling.inputs.examples import Example, Picture
-from parakh.modeling.inputs.spans import Span, without
+from parakh.modeling.inputs.spans import Span, part_spans, without
+from parakh.modeling.inputs.view import View
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture's size."""
@@ -21,6 +22,18 @@ REGIONS: list[Box] = [
 ]
 _SIDE = 224
 _GREY = 128
+_MOST_LABEL_PARTS = 24
+
+
+def read_spans(view: View, text: str) -> list[Span]:
+    """The parts of a text that can move a score, which are those that the view does not drop."""
+    spans, prepared = part_spans(text), view.prepared(text)
+    # A label is dropped for where it stands, and so shows as an end of the text whose loss changes nothing.
+    starts = [start for start, _ in spans[:_MOST_LABEL_PARTS]]
+    first = max((start for start in starts if view.prepared(text[start:]) == prepared), default=0)
+    ends = [end for _, end in spans[-_MOST_LABEL_PARTS:] if end > first]
+    last = min((end for end in ends if view.prepared(text[first:end]) == prepared), default=len(text))
+    return [(start, end) for start, end in spans if first <= start and end <= last and view.prepared(text[start:end])]
 
 
 def with_words(example: Example, spans: Sequence[Span], masks: Masks) -> list[Example]:

@@ -31,13 +31,13 @@ class Quality:
     rationale_chance: float | None = None
 
 
-def faithfulness(game: ValueFunction, weights: Scores, rng: np.random.Generator) -> Quality:
+def faithfulness(value_of: ValueFunction, weights: Scores, rng: np.random.Generator) -> Quality:
     parts = len(weights)
     deleted = ceil(TOP_SHARE * parts)
     without_top = ~np.isin(np.arange(parts), np.argsort(-weights)[:deleted])
     randoms = random_masks(parts, np.full(_RANDOM_DELETIONS, parts - deleted), rng)
     varied = random_masks(parts, rng.integers(parts // 2, parts, _FIDELITY_DELETIONS), rng)
-    values = game(np.vstack([np.ones(parts, bool), without_top, randoms, varied]))
+    values = value_of(np.vstack([np.ones(parts, bool), without_top, randoms, varied]))
     falls = expit(values[0]) - expit(values[1 : 2 + _RANDOM_DELETIONS])
     fidelity = correlation(varied @ weights, values[-_FIDELITY_DELETIONS:])
     return Quality(float(falls[0]), float(np.abs(falls[1:]).mean()), fidelity)

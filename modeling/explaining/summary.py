@@ -37,7 +37,7 @@ def summarise(items: Sequence[Explanation], notes: list[str]) -> Explanations:
     by_modality = defaultdict(list)
     for number, item in enumerate(items):
         sign = 1 if item.label == "fake" or item.method == "attention" else -1
-        for word in item.words:
+        for word in (word for word in item.words if not word.ignored):
             written = fold(item.text[word.start : word.end])
             by_word[written if without_links(written) == written else "(a link)"][number] += sign * word.weight
         for name, weight in item.modalities.items():

@@ -16,24 +16,31 @@ ValueFunction = Callable[[Masks], Scores]
 
 LIME_KERNEL_WIDTH = 0.75
 _BINDING = 1e6
+_NEGLIGIBLE = 1e-6
 
 
-def shapley(game: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
+def shapley(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
     """They add up to the value of all less the value of none, and are exact if the samples cover every subset."""
     halves, weights = _coalitions(parts, samples // 2, rng)
     # A subset and its complement err in opposite ways, so each is taken with the other.
     masks = np.vstack([np.zeros(parts, bool), np.ones(parts, bool), halves, ~halves])
-    values = _played(game, masks)
+    values = _evaluated(value_of, masks)
     roots = np.sqrt(np.concatenate([[_BINDING, _BINDING], weights, weights]))
     return np.asarray(np.linalg.lstsq(masks * roots[:, None], (values - values[0]) * roots)[0])
 
 
-def lime(game: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
+def lime(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
     """A ridge regression on random deletions, weighted by their cosine distance from the whole."""
     masks = random_masks(parts, np.concatenate([[parts], rng.integers(0, parts, samples - 1)]), rng)
     distances = 1 - np.sqrt(masks.mean(1))
     nearness = np.sqrt(np.exp(-((distances / LIME_KERNEL_WIDTH) ** 2)))
-    return np.asarray(Ridge().fit(masks, _played(game, masks), nearness).coef_)
+    return np.asarray(Ridge().fit(masks, _evaluated(value_of, masks), nearness).coef_)
+
+
+def adding_up_to(total: float, weights: Scores) -> Scores:
+    """The weights with what they lack of the total shared out by their size, so that one of zero stays zero."""
+    sizes = np.abs(weights) if np.abs(weights).sum() > _NEGLIGIBLE else np.ones(len(weights))
+    return np.asarray(weights + (total - weights.sum()) * sizes / sizes.sum())
 
 
 def random_masks(parts: int, sizes: NDArray[np.int64], rng: np.random.Generator) -> Masks:
@@ -41,9 +48,9 @@ def random_masks(parts: int, sizes: NDArray[np.int64], rng: np.random.Generator)
     return np.asarray(rng.random((len(sizes), parts)).argsort(1) < sizes[:, None])
 
 
-def _played(game: ValueFunction, masks: Masks) -> Scores:
+def _evaluated(value_of: ValueFunction, masks: Masks) -> Scores:
     distinct, places = np.unique(masks, axis=0, return_inverse=True)
-    return game(distinct)[places]
+    return value_of(distinct)[places]
 
 
 def _coalitions(parts: int, count: int, rng: np.random.Generator) -> tuple[Masks, Scores]:

@@ -1,6 +1,7 @@
 """A release, read into rows."""
 
 import json
+import re
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from threading import Lock
 from typing import Any, Self
 
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.releases import data_files, dataset_folder, read_manifest
+from parakh.corpus.releases import Audit, ConfigAudit, data_files, dataset_folder, read_manifest
 from parakh.corpus.steps import digest
 from parakh.modeling.inputs.examples import CLASSES, Example, Picture
 
@@ -20,6 +21,7 @@ SPLITS = ("train", "validation", "test")
 _READ = (
     *("id", "label", "group", "label_basis", "rationales", "variant_of", "augmentation", "aligned"),
     *("title", "text", "statement", "language", "text_en", "images", "image_details", "source", "social"),
+    "published_at",
 )
 _ROWS_AT_ONCE = 256
 
@@ -40,12 +42,16 @@ class Instance:
     variant_of: str | None = None
     augmentation: str | None = None
     aligned: bool | None = None
+    published_at: str | None = None
+    """The day, as YYYY-MM-DD."""
 
 
 @dataclass(frozen=True)
 class Shortcut:
     check: str
     balanced_accuracy: float
+    config: str = "all"
+    """The config whose audit found it."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +61,23 @@ class Dataset:
     augmented: list[Instance] = field(default_factory=list)
     adversarial: list[Instance] = field(default_factory=list)
     misaligned: list[Instance] = field(default_factory=list)
-    leaking_fields: tuple[str, ...] = ()
-    shortcut: Shortcut | None = None
+    fair: list[Instance] = field(default_factory=list)
+    """The rows that style cannot tell apart, unless `rows` are those already."""
+    audit: ConfigAudit = field(default_factory=ConfigAudit)
+    audited_config: str = "all"
+    notes: list[str] = field(default_factory=list)
+    """What was left out in reading it."""
+
+    @property
+    def shortcut(self) -> Shortcut | None:
+        best = self.audit.best_shortcut
+        return Shortcut(best.check, best.balanced_accuracy, self.audited_config) if best else None
 
     def changed(self, change: Callable[[Instance], Instance | None]) -> Self:
         """The same change in every config, so that a variant goes where its original goes. None drops a row."""
         parts: dict[str, Any] = {
             part: [new for row in getattr(self, part) if (new := change(row))]
-            for part in ("rows", "augmented", "adversarial", "misaligned")
+            for part in ("rows", "augmented", "adversarial", "misaligned", "fair")
         }
         return replace(self, **parts)
 
@@ -89,7 +104,7 @@ class Dataset:
 
 
 def in_split(rows: Iterable[Instance], split: str) -> list[Instance]:
-    return [row for row in rows if row.split == split]
+    return [row for row in rows if split in (row.split, "all")]
 
 
 def read_dataset(name: str | PathLike[str], config: str | None = None) -> Dataset:
@@ -112,16 +127,21 @@ def read_dataset(name: str | PathLike[str], config: str | None = None) -> Datase
     if not rows:
         raise ParakhError(f"{name} has no labelled rows.")
     ids = {row.id for row in rows}
-    dataset = Dataset(folder.resolve().name, rows, derived("augmented"), derived("adversarial"), derived("misaligned"))
+    languages = {row.example.language for row in rows}
+    fair = [row for row in read("fair") if row.example.language in languages] if config != "fair" else []
+    dataset = Dataset(
+        folder.resolve().name, rows, derived("augmented"), derived("adversarial"), derived("misaligned"), fair
+    )
     if not (manifest := read_manifest(folder)):
         return dataset
-    best = manifest.audit.best_shortcut
-    return replace(
-        dataset,
-        name=f"{manifest.name}-{manifest.version}",
-        leaking_fields=tuple(manifest.audit.leaking_fields),
-        shortcut=Shortcut(best.check, best.balanced_accuracy) if best else None,
-    )
+    audited, audit = _audit_of(config, manifest.audit)
+    return replace(dataset, name=f"{manifest.name}-{manifest.version}", audit=audit, audited_config=audited)
+
+
+def _audit_of(config: str, audit: Audit) -> tuple[str, ConfigAudit]:
+    """A config that has no audit of its own, such as a language's, goes by that of `all`."""
+    own = dict(audit).get(config)
+    return (config, own) if isinstance(own, ConfigAudit) else ("all", audit)
 
 
 def with_title(title: str | None, text: str) -> str:
@@ -158,7 +178,8 @@ def _rows(path: Path, split: str, pictures: _PictureFile) -> Iterator[Instance]:
         columns = [name for name in _READ if name in file.schema_arrow.names]
         if absent := [name for name in ("text", "label") if name not in columns]:
             raise ParakhError(
-                f"{path} has no '{absent[0]}' column. `parakh import` and `release` make a dataset of it."
+                f"{path} has no '{absent[0]}' column. `evaluate` takes --{absent[0]} COLUMN, and for training, "
+                "`parakh import` and `release` make a dataset of it."
             )
         label_of = _label_reader(path, file.schema_arrow.metadata or {})
         records = (
@@ -180,7 +201,7 @@ def _label_reader(path: Path, metadata: dict[bytes, bytes]) -> Callable[[object]
         if cell is None or cell == -1:
             return None
         if (name := str(names.get(cell, cell)).lower()) not in CLASSES:
-            remedy = "`parakh import --labels` and `parakh release` make a dataset with named classes"
+            remedy = "`evaluate` and `import` take --labels, which says what each one means"
             raise ParakhError(f"{path} has the label '{name[:40]}', which is neither fake nor real. {remedy}.")
         return CLASSES.index(name)
 
@@ -207,6 +228,12 @@ def _row(record: dict[str, Any], id_: str, split: str, label: int | None, pictur
         label,
         example,
         withheld=record["text"] is None,
+        published_at=_day(record.get("published_at")),
         rationales=tuple((span["start"] + shift, span["end"] + shift) for span in record.get("rationales") or ()),
         **{name: record.get(name) for name in ("statement", "label_basis", "variant_of", "augmentation", "aligned")},
     )
+
+
+def _day(time: object) -> str | None:
+    found = re.match(r"\d{4}-\d\d-\d\d", str(time))
+    return found[0] if found else None

@@ -1,10 +1,13 @@
 """What a model is shown. Nothing here states a label, so no model can be given one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.item import Label
@@ -62,3 +65,14 @@ class Sample(NamedTuple):
     example: Example
     label: int
     group: str
+    weight: float = 1.0
+
+
+def sample_weights(samples: Sequence[Sample]) -> NDArray[np.float64]:
+    return np.array([sample.weight for sample in samples])
+
+
+def training_weights(samples: Sequence[Sample], balanced: bool) -> NDArray[np.float64]:
+    """Each sample's weight in a loss. If they are to be `balanced`, each class gets half of the whole."""
+    weights, labels = sample_weights(samples), np.array([sample.label for sample in samples])
+    return weights * weights.sum() / (2 * np.bincount(labels, weights)[labels]) if balanced else weights

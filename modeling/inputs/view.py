@@ -7,12 +7,14 @@ from typing import Literal
 import regex
 
 from parakh.corpus.datafiles import Strict
-from parakh.corpus.text import normalise, without_links
+from parakh.corpus.plain import plain_form
+from parakh.corpus.text import normalise, without_links, words
 from parakh.modeling.inputs.dataset import Instance
 from parakh.modeling.inputs.disguises import undisguised
 from parakh.modeling.inputs.examples import Example
 
 Links = Literal["host", "keep", "remove"]
+Formatting = Literal["keep", "remove"]
 
 _ADDRESS = regex.compile(r"(?i)(?:https?://(?:www\.)?|www\.|\b(?=pic\.twitter\.com/))([a-z0-9.-]+)[!-~]*")
 
@@ -30,9 +32,13 @@ class Coverage:
 
 
 class View(Strict):
+    """A run that 0.1.0 stored has no `formatting` or `pictures`, and read both."""
+
     field: Literal["text", "statement"] = "text"
     links: Links = "host"
+    formatting: Formatting = "keep"
     undisguise: bool = True
+    pictures: bool = True
     source: bool = True
     social: bool = True
 
@@ -47,10 +53,14 @@ class View(Strict):
         ]
 
     def shown(self, example: Example) -> Example:
+        picture = example.picture if self.pictures else None
+        if picture and picture.text and self.formatting == "remove":
+            picture = replace(picture, text=self.prepared(picture.text))
         return replace(
             example,
             text=self.prepared(example.text),
             text_en=example.text_en and self.prepared(example.text_en),
+            picture=picture,
             source=example.source if self.source else None,
             social=example.social if self.social else {},
         )
@@ -62,4 +72,6 @@ class View(Strict):
             text = without_links(text)
         elif self.links == "host":
             text = _ADDRESS.sub(r" \1", text)
-        return normalise(text)
+        elif self.formatting == "remove":
+            text = _ADDRESS.sub(lambda link: f" {' '.join(words(link[0]))}", text)
+        return plain_form(text) if self.formatting == "remove" else normalise(text)

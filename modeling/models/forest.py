@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from torch import Tensor
 
 from parakh.modeling.base.model import Epoch, TrainingData
-from parakh.modeling.inputs.examples import FAKE, Example
+from parakh.modeling.inputs.examples import FAKE, Example, training_weights
 from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
 from parakh.modeling.neural.frozen_text import Arrays
@@ -77,9 +77,9 @@ class Forest(TwoVectors):
         forest = RandomForestClassifier(
             self.settings.trees,
             min_samples_leaf=2,
-            class_weight="balanced" if self.settings.class_weights else None,
             random_state=self.settings.seed,
             n_jobs=torch.get_num_threads(),
         )
-        self.trees.take(forest.fit(vectors, [sample.label for sample in data.train]))
+        weights = training_weights(data.train, self.settings.class_weights)
+        self.trees.take(forest.fit(vectors, [sample.label for sample in data.train], weights))
         return []

@@ -19,7 +19,7 @@ from parakh.corpus.runner import Progress, silent
 from parakh.corpus.text import fold, words
 from parakh.modeling.base.model import Epoch, Model, Scores, TrainingData
 from parakh.modeling.base.settings import Settings
-from parakh.modeling.inputs.examples import FAKE, Example, Picture
+from parakh.modeling.inputs.examples import FAKE, Example, Picture, training_weights
 
 _BINS, _SIDE = 16, 8
 _IDEOGRAPH = regex.compile(r"\p{Han}")
@@ -45,9 +45,9 @@ class Handmade(Model):
             self._words = _vectoriser(None).fit(example.text for example in examples)
         except ValueError:
             raise ParakhError("The training texts have no words in common, so there is nothing to learn.") from None
-        balance = "balanced" if self.settings.class_weights else None
-        regression = LogisticRegression(C=self.settings.inverse_penalty, class_weight=balance, max_iter=1000)
-        regression.fit(self._features(examples), [sample.label == FAKE for sample in data.train])
+        weights = training_weights(data.train, self.settings.class_weights)
+        regression = LogisticRegression(C=self.settings.inverse_penalty, max_iter=1000)
+        regression.fit(self._features(examples), [sample.label == FAKE for sample in data.train], weights)
         self._weights, self._bias = regression.coef_[0], regression.intercept_
         return []
 

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
 from parakh.modeling.base.model import Epoch, Model, Scores, TrainingData
-from parakh.modeling.inputs.examples import FAKE, Example
+from parakh.modeling.inputs.examples import FAKE, Example, training_weights
 
 _MOST_NGRAMS = 200_000
 _LONGEST_TEXT = 5_000  # characters
@@ -30,9 +30,9 @@ class Linear(Model):
             raise ParakhError(
                 "The training texts have no characters in common, so there is nothing to learn."
             ) from None
-        weights = [1.0] * len(data.train) + [self.settings.adversarial_weight] * len(variants)
-        balance = "balanced" if self.settings.class_weights else None
-        machine = LinearSVC(class_weight=balance, random_state=self.settings.seed, max_iter=10_000)
+        weights = training_weights(samples, self.settings.class_weights)
+        weights[len(data.train) :] *= self.settings.adversarial_weight
+        machine = LinearSVC(random_state=self.settings.seed, max_iter=10_000)
         machine.fit(features, [sample.label == FAKE for sample in samples], weights)
         self._weights, self._bias = machine.coef_[0], machine.intercept_
         return []

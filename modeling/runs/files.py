@@ -21,7 +21,7 @@ Stored = TypeVar("Stored", bound=BaseModel)
 
 PLAN, RECORD, PROFILE, CARD = "settings.json", "run.json", "profile.json", "README.md"
 WEIGHTS, BASELINE, CHECKPOINT = "model.safetensors", "baseline.safetensors", "checkpoint.safetensors"
-SEEN = "seen.json"
+SEEN, SCOPE = "seen.json", "scope.json"
 
 
 class Plan(Strict):
@@ -30,6 +30,8 @@ class Plan(Strict):
     view: View
     fingerprint: str
     """Of the rows that training reads."""
+    estimator: str | None = None
+    """A digest of the user's estimator, in a run that holds a pickle."""
 
 
 class Record(Strict):
@@ -48,6 +50,10 @@ class Record(Strict):
     judges_alignment: bool
     cpu_seconds: float
     leaderboard: list[MemberScore] = []
+    fair_validation: dict[str, Estimate] = {}
+    baseline_fair_validation: dict[str, Estimate] = {}
+    abstains: bool = False
+    """Whether it has a scope. A run that 0.1.0 stored has none, and scores every text."""
 
 
 class TrainingIndex(Strict):
@@ -101,5 +107,6 @@ def _require_same(folder: Path, old: Plan, new: Plan) -> None:
     if old == new:
         return
     changed = [key for key in old.settings | new.settings if old.settings.get(key) != new.settings.get(key)]
-    how = "another model" if old.model != new.model else f"another `{changed[0]}`" if changed else "other data"
+    same_model = (old.model, old.estimator) == (new.model, new.estimator)
+    how = "another model" if not same_model else f"another `{changed[0]}`" if changed else "other data"
     raise ParakhError(f"{folder} holds a run with {how}. Name a new folder, or delete this one.")

@@ -18,10 +18,12 @@ from parakh.modeling.base.model import Model, Scores
 from parakh.modeling.inputs.dataset import Instance
 from parakh.modeling.inputs.examples import Example
 from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.inputs.scope import Scope
 from parakh.modeling.inputs.view import View
+from parakh.modeling.models.estimator import Estimator
 from parakh.modeling.models.linear import Linear
 from parakh.modeling.runs import files
-from parakh.modeling.runs.registry import model_class
+from parakh.modeling.runs.registry import Recipe, is_own_code, model_class
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,26 @@ class Run:
     seen: files.TrainingIndex
     model: Model
     linear: Model
+    scope: Scope | None
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, trust_code: bool = False, kind: type[Model] | None = None) -> Self:
+        """Without `trust_code`, nothing is unpickled or imported. `kind` is the model's class, if the user gave it."""
         record, plan = files.read(folder / files.RECORD, files.Record), files.read(folder / files.PLAN, files.Plan)
-        kind, profile = model_class(plan.model), files.read(folder / files.PROFILE, Profile)
+        if not trust_code and (plan.estimator or (is_own_code(plan.model) and not kind)):
+            raise ParakhError(
+                f"{folder} holds its author's own detector, and loading it runs that code. If you trust the run, "
+                "give --trust-code, or in Python trust_code=True."
+            )
+        kind = Estimator if plan.estimator else kind or model_class(plan.model)
+        profile = files.read(folder / files.PROFILE, Profile)
         settings = validated(kind.schema, plan.settings, str(folder / files.PLAN))
-        model = linear = _loaded(kind.build(settings, profile), folder / files.WEIGHTS)
+        recipe = Recipe(plan.model, kind, settings, trust_code=trust_code)
+        model = linear = _loaded(recipe.build(profile), folder / files.WEIGHTS)
         if kind is not Linear:
             linear = _loaded(Linear(settings, profile), folder / files.BASELINE)
-        return cls(folder, plan, record, files.read(folder / files.SEEN, files.TrainingIndex), model, linear)
+        scope = files.read(folder / files.SCOPE, Scope) if record.abstains else None
+        return cls(folder, plan, record, files.read(folder / files.SEEN, files.TrainingIndex), model, linear, scope)
 
     @property
     def view(self) -> View:
@@ -75,6 +87,14 @@ class Run:
     @property
     def baseline(self) -> Scorer:
         return Scorer(self.view, [self.linear], self.record.baseline_calibration)
+
+    def reason_to_abstain(self, example: Example, in_scope_only: bool = True) -> str | None:
+        """None if the example can be scored."""
+        reads = self.model.modalities
+        has_picture = bool(example.picture and "picture" in reads)
+        if "text" in reads and self.view.prepared(example.text):
+            return self.scope.objection(self.view.shown(example)) if self.scope and in_scope_only else None
+        return None if has_picture else "There is nothing that the detector reads."
 
     def picture_fit(self, examples: Sequence[Example]) -> Scores | None:
         """The probability that each picture belongs to its text, if training had pairs to learn that from."""

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from parakh.corpus.errors import ParakhError
@@ -15,12 +16,13 @@ from parakh.modeling.inputs.dataset import Dataset, Instance, in_split
 from parakh.modeling.inputs.examples import CLASSES, Sample
 from parakh.modeling.inputs.folds import fold_of_groups
 from parakh.modeling.inputs.profile import Profile
+from parakh.modeling.inputs.scope import Scope
 from parakh.modeling.inputs.view import View
 from parakh.modeling.models.linear import Linear
 from parakh.modeling.runs import files
 from parakh.modeling.runs.card import model_card
-from parakh.modeling.runs.registry import Recipe, model_class
-from parakh.modeling.runs.run import Run
+from parakh.modeling.runs.registry import Recipe
+from parakh.modeling.runs.run import Run, Scorer
 from parakh.modeling.runs.shortcuts import choose_view
 
 _VALIDATION_FOLDS = 6
@@ -37,8 +39,13 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, reporter: Reporter) ->
     view, notes = choose_view(dataset, recipe.settings)
     for note in notes:
         reporter.notify(note)
-    settings = recipe.settings.model_dump(mode="json")
-    plan = files.Plan(model=recipe.name, settings=settings, view=view, fingerprint=dataset.fingerprint())
+    plan = files.Plan(
+        model=recipe.name,
+        settings=recipe.settings.model_dump(mode="json"),
+        view=view,
+        fingerprint=dataset.fingerprint(),
+        estimator=sha256(recipe.estimator).hexdigest() if recipe.estimator else None,
+    )
     if not has_both_classes(view.readable(in_split(dataset.rows, "validation"))):
         dataset = _with_validation(dataset, view)
         notes.append("With no validation split of both classes, a sixth of the training stories served as one.")
@@ -50,7 +57,7 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, reporter: Reporter) ->
     with files.claimed(folder, plan) if is_main_process() else nullcontext():
         if (folder / files.RECORD).exists():
             reporter.notify(f"{folder} is already trained.")
-            return Run.load(folder)
+            return Run.load(folder, recipe.trust_code, recipe.model_class)
         run = _fitted(recipe, plan, dataset, data, folder, notes)
         if is_main_process():
             _save(run)
@@ -102,7 +109,7 @@ def _fitted(
     recipe: Recipe, plan: files.Plan, dataset: Dataset, data: TrainingData, folder: Path, notes: list[str]
 ) -> Run:
     started, profile = time.process_time(), Profile.of(data.train)
-    model = linear = model_class(recipe.name).build(recipe.settings, profile)
+    model = linear = recipe.build(profile)
     curves = model.fit(data)
     if type(model) is not Linear:
         (linear := Linear(recipe.settings, profile)).fit(data)
@@ -112,6 +119,12 @@ def _fitted(
         judges_alignment = bool(data.pairs) and model.alignment(examples[:1]) is not None
     calibration, validation = _calibrated([scores, linear_scores] if recipe.settings.blend else [scores], data)
     baseline_calibration, baseline_validation = _calibrated([linear_scores], data)
+    fair = plan.view.readable(in_split(dataset.fair, "validation"))
+    scorers = (
+        Scorer(plan.view, [model, linear] if recipe.settings.blend else [model], calibration),
+        Scorer(plan.view, [linear], baseline_calibration),
+    )
+    fair_validation, baseline_fair_validation = (estimate(one.outcomes(fair)) if fair else {} for one in scorers)
     record = files.Record(
         model=recipe.name,
         dataset=dataset.name,
@@ -128,12 +141,15 @@ def _fitted(
         # A resumed run has spent more than this process has.
         cpu_seconds=max(time.process_time() - started, sum(epoch.cpu_seconds for epoch in curves)),
         leaderboard=model.leaderboard(),
+        fair_validation=fair_validation,
+        baseline_fair_validation=baseline_fair_validation,
+        abstains=True,
     )
     seen = files.TrainingIndex(
         sources=sorted({row.example.source for row in in_split(dataset.rows, "train") if row.example.source}),
         texts=sorted({files.text_key(sample.example.text) for sample in data.train if sample.example.text}),
     )
-    return Run(folder, plan, record, seen, model, linear)
+    return Run(folder, plan, record, seen, model, linear, Scope.of([sample.example for sample in data.train]))
 
 
 def _calibrated(scores: list[Scores], data: TrainingData) -> tuple[Calibration, dict[str, Estimate]]:
@@ -147,6 +163,8 @@ def _save(run: Run) -> None:
         run.linear.save(run.folder / files.BASELINE)
     files.write(run.folder / files.PROFILE, run.model.profile)
     files.write(run.folder / files.SEEN, run.seen)
+    if run.scope:
+        files.write(run.folder / files.SCOPE, run.scope)
     (run.folder / files.CARD).write_text(model_card(run), encoding="utf-8")
     files.write(run.folder / files.RECORD, run.record)
     for checkpoint in run.folder.glob(files.CHECKPOINT.replace(".", "*.")):

@@ -1,175 +1,129 @@
-"""Training, evaluating and using detectors. They need a release, and no workspace."""
+"""Training detectors and loading them. They need a release, and no workspace."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING, Any, Literal
 
-from parakh.corpus.datafiles import validated
-from parakh.corpus.errors import ParakhError
+from parakh.api.detector import Detector, Notify, PathName, log_note
 from parakh.corpus.runner import Progress, silent
 
 if TYPE_CHECKING:
-    from parakh.detection.inputs import Item
     from parakh.modeling.evaluation.evaluate import Evaluation
     from parakh.modeling.evaluation.experiments import Experiment
-    from parakh.modeling.explaining.explain import Explanation
-    from parakh.modeling.explaining.summary import Explanations
-    from parakh.modeling.inputs.dataset import Instance
-    from parakh.modeling.runs.files import Record
-    from parakh.modeling.runs.predict import Prediction
-    from parakh.modeling.runs.run import Run
 
-PathName = str | PathLike[str]
-Notify = Callable[[str], None]
+__all__ = ["Detector", "evaluate", "experiment", "load_detector", "train"]
+
 ExperimentKind = Literal["seeds", "folds", "languages", "ablations"]
 
 REPORT_FILE = "report.html"
 _FOLDS = 5
-_DATASET_SAMPLE = 50
-
-
-def _ignore(_: str) -> None:
-    """Notes that go nowhere."""
-
-
-class Detector:
-    """A trained model. `train` and `load_detector` give one."""
-
-    def __init__(self, run: "Run", progress: Progress = silent, notify: Notify = _ignore) -> None:
-        self._run, self._progress, self._notify = run, progress, notify
-
-    @property
-    def folder(self) -> Path:
-        return self._run.folder
-
-    @property
-    def record(self) -> "Record":
-        """How it was trained, and how it did on the validation split."""
-        return self._run.record
-
-    def predict(self, text: str = "", picture: PathName | bytes | None = None, **fields: Any) -> "Prediction":
-        """One item. The other fields are `id`, `title`, `language`, `text_en`, `source` and `social`."""
-        return self.predict_all([{"text": text, "picture": picture, **fields}])[0]
-
-    def predict_all(
-        self, items: "PathName | Iterable[Item]", *, columns: Mapping[str, str] | None = None
-    ) -> list["Prediction"]:
-        """A table, text file or picture; or a list of texts, or of mappings with `predict`'s fields."""
-        from parakh.modeling.runs.predict import predict
-
-        rows = self._rows(items, columns)
-        self._readable(rows)
-        return predict(self._run, rows, self._progress)
-
-    def explain(self, text: str = "", picture: PathName | bytes | None = None, **options: Any) -> "Explanation":
-        """One item, with the options of `explain_all`."""
-        return self.explain_all([{"text": text, "picture": picture}], **options).items[0]
-
-    def explain_all(
-        self,
-        items: "PathName | Iterable[Item]",
-        *,
-        columns: Mapping[str, str] | None = None,
-        split: str | None = None,
-        sample: int | None = None,
-        html: PathName | None = None,
-        **options: Any,
-    ) -> "Explanations":
-        """What `predict_all` takes, or a sample of a dataset. Options: `method`, `samples`, `measure`, `seed`."""
-        from parakh.detection.pages import write_explanations
-        from parakh.modeling.evaluation.evaluate import rows_to_score
-        from parakh.modeling.explaining.explain import Options, explain
-        from parakh.modeling.explaining.summary import summarise
-        from parakh.modeling.inputs.dataset import read_dataset
-
-        chosen, notes = validated(Options, options, "The explanation"), []
-        if isinstance(items, str | PathLike) and (split or Path(items).expanduser().is_dir()):
-            rows, coverage = rows_to_score(read_dataset(items), split or "test", self._run.view)
-            notes += coverage.remarks(self._run.view.field)
-            sample = sample or _DATASET_SAMPLE
-        else:
-            rows = self._rows(items, columns)
-        rows = self._readable(rows)
-        if sample and sample < len(rows):
-            notes.append(f"These are {sample:,} of {len(rows):,} rows, drawn at random.")
-            rows = Random(chosen.seed).sample(rows, sample)
-        explained = []
-        for done, row in enumerate(rows, 1):
-            explained.append(explain(self._run, row, chosen))
-            self._progress("Explaining", done, len(rows))
-        result = summarise(explained, notes)
-        if html:
-            write_explanations(result, Path(html).expanduser())
-        return result
-
-    def evaluate(
-        self, dataset: PathName, *, split: str = "test", config: str | None = None, html: PathName | None = None
-    ) -> "Evaluation":
-        from parakh.detection.pages import write_evaluation
-        from parakh.modeling.evaluation.evaluate import evaluate
-        from parakh.modeling.inputs.dataset import read_dataset
-
-        result = evaluate(self._run, read_dataset(dataset, config), split, self._progress)
-        if html:
-            write_evaluation(result, Path(html).expanduser())
-        return result
-
-    def _rows(self, items: "PathName | Iterable[Item]", columns: Mapping[str, str] | None) -> list["Instance"]:
-        from parakh.detection.inputs import file_rows, given_rows
-
-        if not isinstance(items, str | PathLike):
-            return given_rows(items, self._run.view)
-        return file_rows(Path(items).expanduser(), self._run.view, columns or {}, self._notify)
-
-    def _readable(self, rows: Sequence["Instance"]) -> list["Instance"]:
-        from parakh.modeling.runs.predict import is_readable
-
-        needed = "a text or a picture" if "picture" in self._run.model.modalities else "a text"
-        if not (readable := [row for row in rows if is_readable(self._run, row)]):
-            raise ParakhError(f"There is nothing to score: this {self.record.model} detector needs {needed}.")
-        if left_out := len(rows) - len(readable):
-            self._notify(f"{left_out:,} of {len(rows):,} rows lack {needed}, and are not scored.")
-        return readable
 
 
 def train(
-    model: str,
+    model: object,
     dataset: PathName,
     out: PathName,
     *,
     preset: str | None = None,
     config: str | None = None,
+    trust_code: bool = False,
     progress: Progress = silent,
-    notify: Notify = _ignore,
+    notify: Notify = log_note,
     **settings: Any,
 ) -> Detector:
-    """Train a model on a release, which is a folder or a Hub name. The same call again resumes a killed one."""
+    """Train a detector. The same call again goes on with a run that was killed.
+
+    Args:
+        model: A model's name, such as "auto", or the folder or Hub name of a text encoder. It may also be your own,
+            directly or as "module:name": a scikit-learn pipeline on texts, any object with such methods, a function
+            that returns one, or a subclass of Parakh's `Model`.
+        dataset: A release's folder, or its name on the Hub.
+        out: The folder of the run.
+        preset: "cpu", "gpu", "paper" or "plain". By default it is "gpu" where there is one.
+        config: The config of the release to train on. By default it is "all".
+        trust_code: Allow a finished run that holds its author's own code to be loaded: `out`, or an ensemble's member.
+        progress: Is called with a task's name, how much of it is done, and its size.
+        notify: Is called with each note. By default, notes are logged.
+        settings: The model's settings, such as `epochs=5`. Each model has its own, which the manual lists.
+    """
     from parakh.modeling.base.model import Reporter
     from parakh.modeling.inputs.dataset import read_dataset
     from parakh.modeling.runs.registry import recipe
     from parakh.modeling.runs.train import train
 
-    chosen = recipe(model, preset, settings)
+    chosen = replace(recipe(model, preset, settings), trust_code=trust_code)
     run = train(chosen, read_dataset(dataset, config), Path(out).expanduser(), Reporter(progress, notify))
     return Detector(run, progress, notify)
 
 
-def load_detector(run: PathName, *, progress: Progress = silent, notify: Notify = _ignore) -> Detector:
+def load_detector(
+    run: PathName, *, trust_code: bool = False, progress: Progress = silent, notify: Notify = log_note
+) -> Detector:
+    """Load a finished run.
+
+    Args:
+        run: The folder that `train` wrote.
+        trust_code: Allow a run of someone's own detector to be loaded, which unpickles it or imports its module.
+        progress: Is called with a task's name, how much of it is done, and its size.
+        notify: Is called with each note. By default, notes are logged.
+    """
     from parakh.modeling.runs.run import Run
 
-    return Detector(Run.load(Path(run).expanduser()), progress, notify)
+    return Detector(Run.load(Path(run).expanduser(), trust_code), progress, notify)
 
 
-def evaluate(run: PathName | Detector, dataset: PathName, **options: Any) -> "Evaluation":
-    """Score a run on a release. The options are `split`, `config` and `html`."""
-    return (run if isinstance(run, Detector) else load_detector(run)).evaluate(dataset, **options)
+def evaluate(
+    run: PathName | Detector,
+    dataset: PathName,
+    *,
+    split: str | None = None,
+    config: str | None = None,
+    abstain: bool = True,
+    html: PathName | None = None,
+    trust_code: bool = False,
+    text: str | int | None = None,
+    label: str | int | None = None,
+    columns: Mapping[str, str | int] | None = None,
+    no_header: bool = False,
+    labels: Mapping[Any, str] | None = None,
+    label_all: str | None = None,
+    format: str | None = None,
+    language: str | None = None,
+    day_first: bool | None = None,
+    encoding: str | None = None,
+    picture_folder: PathName | None = None,
+) -> "Evaluation":
+    """Load a run if need be, and score it. The other parameters are those of `Detector.evaluate`.
+
+    Args:
+        run: A detector, or the folder that `train` wrote.
+        trust_code: As for `load_detector`.
+    """
+    detector = run if isinstance(run, Detector) else load_detector(run, trust_code=trust_code)
+    return detector.evaluate(
+        dataset,
+        split=split,
+        config=config,
+        abstain=abstain,
+        html=html,
+        text=text,
+        label=label,
+        columns=columns,
+        no_header=no_header,
+        labels=labels,
+        label_all=label_all,
+        format=format,
+        language=language,
+        day_first=day_first,
+        encoding=encoding,
+        picture_folder=picture_folder,
+    )
 
 
 def experiment(
     kind: ExperimentKind,
-    models: str | Sequence[str],
+    models: object,
     dataset: PathName,
     out: PathName,
     *,
@@ -177,18 +131,35 @@ def experiment(
     folds: int | None = None,
     preset: str | None = None,
     config: str | None = None,
+    trust_code: bool = False,
     progress: Progress = silent,
-    notify: Notify = _ignore,
+    notify: Notify = log_note,
     **settings: Any,
 ) -> "Experiment":
-    """Train and score many runs in `out`, and write report.html there. A setting goes to each model that has it."""
+    """Train and score many runs, and compare them. The same call again goes on with an experiment that was killed.
+
+    Args:
+        kind: "seeds", "folds", "languages" or "ablations".
+        models: One model or a list of them, each as for `train`. The others are compared with the first.
+        dataset: A release's folder, or its name on the Hub.
+        out: The folder for the runs and report.html.
+        seeds: By default three for the experiment "seeds", and otherwise one.
+        folds: The number of folds by story that take the place of the splits. By default five for "folds".
+        preset: As for `train`.
+        config: As for `train`.
+        trust_code: As for `train`.
+        progress: As for `train`.
+        notify: As for `train`.
+        settings: Each goes to the models that have it.
+    """
     from parakh.detection.pages import write_experiment
     from parakh.modeling.base.model import Reporter
     from parakh.modeling.evaluation.experiments import SEEDS, ExperimentRunner
     from parakh.modeling.inputs.dataset import read_dataset
     from parakh.modeling.runs.registry import recipes
 
-    chosen = recipes([models] if isinstance(models, str) else models, preset, settings)
+    named = recipes(models if isinstance(models, list | tuple) else [models], preset, settings)
+    chosen = {title: replace(recipe, trust_code=trust_code) for title, recipe in named.items()}
     seeds = seeds or (SEEDS if kind == "seeds" else [next(iter(chosen.values())).settings.seed])
     folds = _FOLDS if kind == "folds" and folds is None else folds
     folder = Path(out).expanduser()

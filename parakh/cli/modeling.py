@@ -1,17 +1,18 @@
 """Detectors: train, evaluate, experiment, predict and explain."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import regex
 import typer
 
 from parakh.api import modeling
+from parakh.api.detector import Detector
 from parakh.api.modeling import ExperimentKind
 from parakh.cli.output import AsJson, located, pairs, plain, progress_display, report, say, table, write_json
 from parakh.corpus.errors import ParakhError
+from parakh.corpus.runner import Progress
 
 if TYPE_CHECKING:
     from parakh.detection.tables import Table
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from parakh.modeling.evaluation.experiments import Experiment
     from parakh.modeling.explaining.summary import Explanations
     from parakh.modeling.runs.files import Record
+    from parakh.modeling.runs.predict import Prediction
 
 app = typer.Typer()
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `train` wrote.")]
@@ -30,16 +32,21 @@ Page = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Also 
 Text = Annotated[str | None, typer.Option(help="A text, in place of FILE.")]
 PictureFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A picture, alone or with --text.")]
 Columns = Annotated[list[str] | None, typer.Option("--column", metavar="FIELD=COL", help="As for `import`.")]
+Abstain = Annotated[bool, typer.Option(help="Give no label to a text that the detector cannot judge.")]
+TrustCode = Annotated[bool, typer.Option("--trust-code", help="Load a run even if that runs its author's code.")]
 AsLines = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 _CHARACTERS_SHOWN = 60
-_WORDS_SHOWN = 6
+
+
+def _as_for_import(metavar: str | None, help_: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help_, rich_help_panel="For files, as in `import`")
 
 
 @app.command()
 def train(
     context: typer.Context,
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as auto, linear or hemt, or a checkpoint.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="Such as auto, a checkpoint, or module:name.")],
     dataset: Dataset,
     out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder, or a killed run's to go on with.")],
     minutes: Annotated[float | None, typer.Option(help="For auto: the time it may take; by default, 30.")] = None,
@@ -47,6 +54,7 @@ def train(
     preset: Preset = None,
     config: Config = None,
     overrides: Overrides = None,
+    trust_code: TrustCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a detector."""
@@ -54,12 +62,13 @@ def train(
 
     given: dict[str, Any] = {"minutes": minutes, "runs": runs and [str(context.obj / run) for run in runs]}
     given = {key: value for key, value in given.items() if value is not None}
+    given |= {"preset": preset, "config": config, "trust_code": trust_code}
     with progress_display() as progress:
         detector = modeling.train(
             _model(context, model),
             located(context, dataset),
             context.obj / out,
-            **_settings(context, overrides, preset=preset, config=config, progress=progress, notify=_note, **given),
+            **_settings(context, overrides, progress=progress, notify=_note, **given),
         )
     if is_main_process():
         report(detector.record, as_json, lambda record: _render_record(record, detector.folder))
@@ -69,16 +78,52 @@ def train(
 def evaluate(
     context: typer.Context,
     run: RunFolder,
-    dataset: Dataset,
-    split: Annotated[str, typer.Option(metavar="NAME", help="train, validation, test or all.")] = "test",
+    dataset: Annotated[
+        str, typer.Argument(metavar="DATASET", help="A release, or labelled files that `import` reads.")
+    ],
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="train, validation, test or all; by default, test if there is one."),
+    ] = None,
     config: Config = None,
+    abstain: Abstain = True,
+    text: Annotated[str | None, _as_for_import("COL", "The column of texts.")] = None,
+    label: Annotated[str | None, _as_for_import("COL", "The column of labels.")] = None,
+    column: Annotated[list[str] | None, _as_for_import("FIELD=COL", "Any other; may be repeated.")] = None,
+    no_header: Annotated[bool, _as_for_import(None, "Name columns by number, from 1.", "--no-header")] = False,
+    labels: Annotated[list[str] | None, _as_for_import("0=fake,1=real", "What the labels mean.")] = None,
+    label_all: Annotated[str | None, _as_for_import("fake|real", "The label of every row.")] = None,
+    format_: Annotated[str | None, _as_for_import("NAME", "Unless it is recognised.", "--format")] = None,
+    language: Annotated[str | None, _as_for_import("CODE", "For rows that state none.")] = None,
+    day_first: Annotated[
+        bool | None, _as_for_import(None, "How 01/02/2024 reads.", "--day-first/--month-first")
+    ] = None,
+    encoding: Annotated[str | None, _as_for_import("NAME", "Unless it is Unicode.")] = None,
+    picture_folder: Annotated[Path | None, _as_for_import("DIR", "Also look for pictures here.")] = None,
     html: Page = None,
+    trust_code: TrustCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Score a detector, beside the linear baseline."""
     with progress_display() as progress:
-        detector = modeling.load_detector(context.obj / run, progress=progress)
-        result = detector.evaluate(located(context, dataset), split=split, config=config, html=_page(context, html))
+        result = _load(context, run, trust_code, progress).evaluate(
+            located(context, dataset),
+            split=split,
+            config=config,
+            abstain=abstain,
+            html=_page(context, html),
+            text=text,
+            label=label,
+            columns=pairs("--column", column or []),
+            no_header=no_header,
+            labels=pairs("--labels", [pair for some in labels or [] for pair in some.split(",")]),
+            label_all=label_all,
+            format=format_,
+            language=language,
+            day_first=day_first,
+            encoding=encoding,
+            picture_folder=picture_folder and context.obj / picture_folder,
+        )
     report(result, as_json, _render_evaluation)
 
 
@@ -94,11 +139,12 @@ def experiment(
     preset: Preset = None,
     config: Config = None,
     overrides: Overrides = None,
+    trust_code: TrustCode = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare models over seeds, folds, languages or ablations."""
     with progress_display() as progress:
-        options = {"seeds": seeds or (), "folds": folds, "preset": preset, "config": config}
+        options = {"seeds": seeds or (), "folds": folds, "preset": preset, "config": config, "trust_code": trust_code}
         result = modeling.experiment(
             kind,
             [_model(context, name.strip()) for name in models.split(",") if name.strip()],
@@ -119,17 +165,19 @@ def predict(
     picture: PictureFile = None,
     columns: Columns = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write a new CSV file.")] = None,
+    abstain: Abstain = True,
+    trust_code: TrustCode = False,
     as_json: AsLines = False,
 ) -> None:
-    """Give calibrated probabilities."""
+    """Give calibrated probabilities, or the reason why a text cannot be judged."""
     from parakh.detection.spreadsheet import write_predictions
 
     items = _items(context, file, text, picture)
     if out and (out.suffix.lower() != ".csv" or (context.obj / out).exists()):
         raise ParakhError(f"--out takes the name of a .csv file that does not exist yet, not {out}.")
     with progress_display() as progress:
-        detector = modeling.load_detector(context.obj / run, progress=progress, notify=_note)
-        predictions = detector.predict_all(items, columns=pairs("--column", columns or []))
+        detector = _load(context, run, trust_code, progress)
+        predictions = detector.predict_all(items, columns=pairs("--column", columns or []), abstain=abstain)
     if out:
         write_predictions(predictions, context.obj / out)
         _note(f"Wrote {len(predictions):,} rows to {context.obj / out}")
@@ -137,8 +185,7 @@ def predict(
         for prediction in predictions:
             write_json(prediction)
     elif not out:
-        rows = ((one.id, one.label, _percent(one.probability_fake), _opening(one.text)) for one in predictions)
-        table(("Id", "Label", "Fake", "Text"), rows)
+        _render_predictions(predictions)
 
 
 @app.command()
@@ -155,12 +202,14 @@ def explain(
     sample: Annotated[int | None, typer.Option(min=1, help="So many random rows; of a dataset, 50.")] = None,
     measure: Annotated[bool, typer.Option("--measure", help="Check fidelity, stability and overlap.")] = False,
     html: Page = None,
+    abstain: Abstain = True,
+    trust_code: TrustCode = False,
     as_json: AsLines = False,
 ) -> None:
     """Weigh the words, sentences, picture regions and modalities behind predictions."""
     items = _items(context, file, text, picture)
     with progress_display() as progress:
-        result = modeling.load_detector(context.obj / run, progress=progress, notify=_note).explain_all(
+        result = _load(context, run, trust_code, progress).explain_all(
             items,
             columns=pairs("--column", columns or []),
             split=split,
@@ -169,6 +218,7 @@ def explain(
             method=method,
             samples=samples,
             measure=measure,
+            abstain=abstain,
         )
     for note in result.notes:
         _note(note)
@@ -184,11 +234,24 @@ def _note(line: str) -> None:
     print(plain(line), file=sys.stderr, flush=True)  # noqa: T201
 
 
+def _load(context: typer.Context, run: Path, trust_code: bool, progress: Progress) -> Detector:
+    if trust_code:
+        _find_modules_in(context)
+    return modeling.load_detector(context.obj / run, trust_code=trust_code, progress=progress, notify=_note)
+
+
 def _model(context: typer.Context, name: str) -> str:
     """A run's folder is often named after its model, and is no checkpoint."""
-    from parakh.modeling.runs.registry import registry
+    from parakh.modeling.runs.registry import is_own_code, registry
 
+    if is_own_code(name) or context.params["trust_code"]:
+        _find_modules_in(context)
     return name if name in registry().models else located(context, name)
+
+
+def _find_modules_in(context: typer.Context) -> None:
+    """A user's module may be a file in the folder that -C names."""
+    sys.path.append(str(context.obj.resolve()))
 
 
 def _page(context: typer.Context, html: Path | None) -> Path | None:
@@ -213,31 +276,28 @@ def _items(context: typer.Context, file: str | None, text: str | None, picture: 
     )
 
 
-def _percent(probability: float | None) -> str | None:
-    return None if probability is None else f"{probability:.1%}"
-
-
 def _opening(text: str) -> str:
-    """Cut between letters as a reader sees them, so that no vowel sign is lost."""
-    return regex.sub(rf"(?s)\A(\X{{{_CHARACTERS_SHOWN}}}).+", r"\1…", " ".join(text.split()))
+    from parakh.modeling.inputs.spans import opening
+
+    shown = opening(line := " ".join(text.split()), _CHARACTERS_SHOWN)
+    return shown if shown == line else f"{shown}…"
 
 
 def _render(tables: Iterable["Table"], remarks: Iterable[str] = ()) -> None:
     for one in tables:
-        table(*one)
+        say(f"{one.title}:")
+        table(one.headings, one.rows)
         say()
     for remark in remarks:
         say(remark)
 
 
 def _render_record(record: "Record", folder: Path) -> None:
-    from parakh.detection.tables import leaderboard_tables, metrics_table, shortcut_remark
+    from parakh.detection.tables import record_tables, shortcut_remark
 
-    shown = {name: record.validation[name] for name in ("balanced_accuracy", "fake_f1", "macro_f1")}
-    say(f"Trained on {record.rows['train']:,} rows. On the {record.rows['validation']:,} validation rows:")
+    say(f"Trained on {record.rows['train']:,} rows.")
     done = f"The run is in {folder}. `parakh evaluate` scores it on the test split."
-    _render(leaderboard_tables(record.leaderboard))
-    _render([metrics_table(record.model, shown, record.baseline_validation)], [shortcut_remark(record.shortcut), done])
+    _render(record_tables(record), [shortcut_remark(record.shortcut), done])
 
 
 def _render_evaluation(result: "Evaluation") -> None:
@@ -253,16 +313,20 @@ def _render_experiment(result: "Experiment") -> None:
     _render(experiment_tables(result), [shortcut_remark(result.shortcut), *result.notes])
 
 
+def _render_predictions(predictions: Sequence["Prediction"]) -> None:
+    from parakh.detection.tables import percent
+
+    rows = ((one.id, one.label or "none", percent(one.probability_fake), _opening(one.text)) for one in predictions)
+    table(("Id", "Label", "Fake", "Text"), rows)
+
+
 def _render_explanations(result: "Explanations") -> None:
-    from parakh.detection.tables import summary_tables
+    from parakh.detection.tables import summary_tables, threshold_remark, verdict_remark, weight_table
 
     for item in result.items:
-        strongest = sorted((word for word in item.words if word.weight > 0), key=lambda word: -word.weight)
-        words = (f"{item.text[word.start : word.end]} {word.weight:+.2f}" for word in strongest[:_WORDS_SHOWN])
-        say(f"{item.id}: {item.label}, {_percent(item.probability)}. {_opening(item.text)}")
-        say(f"  Words for it: {', '.join(words) or 'none'}")
-        say(f"  Modalities: {', '.join(f'{name} {weight:+.2f}' for name, weight in item.modalities.items())}")
-        for remark in item.remarks:
-            say(f"  {remark}")
-        say()
-    _render(summary_tables(result))
+        say(f"Item {item.id}, {f'called {item.label}' if item.label else 'no verdict'}: {_opening(item.text)}")
+        for remark in (verdict_remark(item), *item.remarks):
+            say(remark)
+        _render([weight_table(item)] if item.label else [], [] if item.label else [""])
+    limit = "The weights show what moved the detector, and not what is true."
+    _render(summary_tables(result), [threshold_remark(result.items[0].threshold), limit])

@@ -1,6 +1,6 @@
 """What a user wants scored, as rows: a table, a text file, a picture, or values from Python."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ from parakh.curation.language.identify import identify
 from parakh.curation.picture_file import examine
 from parakh.modeling.inputs.dataset import Instance, with_title
 from parakh.modeling.inputs.examples import Example, Picture
-from parakh.modeling.inputs.view import View
+from parakh.modeling.runs.run import Run
 
 Item = str | Mapping[str, Any]
 """A text, or a mapping with any of `FIELDS`."""
@@ -29,34 +29,34 @@ Item = str | Mapping[str, Any]
 FIELDS = ("id", "text", "title", "picture", "language", "text_en", "source", "social")
 
 
-def given_rows(items: Iterable[Item], view: View) -> list[Instance]:
+def given_rows(items: Iterable[Item], run: Run) -> list[Instance]:
     rows = []
     for number, item in enumerate(items, 1):
         fields = dict(item) if isinstance(item, Mapping) else {"text": item}
         if unknown := fields.keys() - FIELDS:
             raise ParakhError(f"An item has no field '{min(unknown)}'. The fields are {', '.join(FIELDS)}.")
         try:
-            rows.append(_row(fields, str(number), view))
+            rows.append(instance(fields, str(number), run))
         except ValueError as error:
             raise ParakhError(f"Item {number}: {error}.") from None
     return rows
 
 
-def file_rows(path: Path, view: View, columns: Mapping[str, str], warn: Callable[[str], None]) -> list[Instance]:
+def file_rows(path: Path, run: Run, columns: Mapping[str, str], warn: Callable[[str], None]) -> list[Instance]:
     """A cell that cannot be read is left out of its row, with a warning."""
     suffix = suffix_of(path)
     if suffix != ".pdf" and suffix in Image.registered_extensions():
-        return given_rows([{"id": path.name, "picture": path}], view)
+        return given_rows([{"id": path.name, "picture": path}], run)
     if suffix == ".txt" and not columns:
         with File(path).text() as file:
             text = file.read()
         if any("\ud800" <= letter <= "\udfff" for letter in text):
             raise ParakhError(f"{path} is not UTF-8 text. Save it as UTF-8.")
-        return given_rows([{"id": path.name, "text": text}], view)
-    return list(_table_rows(path, view, columns, warn))
+        return given_rows([{"id": path.name, "text": text}], run)
+    return list(_table_rows(path, run, columns, warn))
 
 
-def _table_rows(path: Path, view: View, chosen: Mapping[str, str], warn: Callable[[str], None]) -> Iterator[Instance]:
+def _table_rows(path: Path, run: Run, chosen: Mapping[str, str], warn: Callable[[str], None]) -> Iterator[Instance]:
     require_fields(chosen)
     layout, finder = layouts()[PLAIN], PictureFinder([path.parent], CrawlSettings().max_picture_mb)
     found: set[str] = set()
@@ -77,7 +77,7 @@ def _table_rows(path: Path, view: View, chosen: Mapping[str, str], warn: Callabl
         except ValueError as error:
             warn(f"Line {line} is read without its picture: {str(error).partition(';')[0]}.")
         try:
-            yield _row(fields | {"text": cells.text(cell.get("text"))}, str(line), view)
+            yield instance(fields | {"text": cells.text(cell.get("text"))}, str(line), run)
         except ValueError as error:
             raise ParakhError(f"{path}, line {line}: {error}.") from None
     if absent := [name for field, name in chosen.items() if name and field not in found]:
@@ -92,26 +92,36 @@ def _named_picture(finder: PictureFinder, cell: Any) -> Picture | None:
     finder.attach(arrival := Arrival({}, ()), reference)
     if not arrival.pictures:
         raise ValueError("pictures are read from files, and never fetched")
-    return _picture(arrival.pictures[0])
+    return read_picture(arrival.pictures[0])
 
 
-def _row(fields: Mapping[str, Any], number: str, view: View) -> Instance:
+def instance(fields: Mapping[str, Any], number: str, run: Run) -> Instance:
+    """`number` serves as the id of an item that has none."""
     title, text = cells.text(fields.get("title")), cells.text(fields.get("text"))
     text = (
-        statement("article" if title else "post", title, text) if view.field == "statement" else with_title(title, text)
+        statement("article" if title else "post", title, text)
+        if run.view.field == "statement"
+        else with_title(title, text)
     )
     # A terminal passes on bytes that are not UTF-8 as lone surrogates.
     text = text.encode(errors="replace").decode()
     picture = fields.get("picture")
     example = Example(
         text,
-        fields.get("language") or identify(text).language,
+        fields.get("language") or _language(text, run.model.profile.languages),
         fields.get("text_en") or None,
-        picture if isinstance(picture, Picture) or not picture else _picture(picture),
+        picture if isinstance(picture, Picture) or not picture else read_picture(picture),
         fields.get("source") or None,
         {name: _figure(name, cell) for name, cell in (fields.get("social") or {}).items() if cells.value(cell)},
     )
     return Instance(str(fields.get("id") or number), split="", group=number, label=None, example=example)
+
+
+def _language(text: str, trained_on: Sequence[str]) -> str:
+    """The detector's own languages get the benefit of any doubt, as a language that a row states does."""
+    if (guess := identify(text).language) in trained_on:
+        return guess
+    return next((code for code in trained_on if identify(text, code).language == code), guess)
 
 
 def _figure(name: str, cell: Any) -> object:
@@ -123,7 +133,7 @@ def _figure(name: str, cell: Any) -> object:
         raise ValueError(f"'{str(cell)[:40]}' cannot be read as {name}") from None
 
 
-def _picture(file: str | PathLike[str] | bytes) -> Picture:
+def read_picture(file: str | PathLike[str] | bytes) -> Picture:
     """Upright and flattened, as in a release."""
 
     def examined() -> tuple[bytes, str | None]:

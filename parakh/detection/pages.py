@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from parakh.detection import tables
 from parakh.modeling.evaluation.evaluate import Evaluation
 from parakh.modeling.evaluation.experiments import Experiment
-from parakh.modeling.explaining.explain import Explanation
+from parakh.modeling.explaining.explain import Explanation, Weighted
 from parakh.modeling.explaining.summary import Explanations
 from parakh.modeling.inputs.examples import Picture
 
@@ -23,7 +23,8 @@ def write_evaluation(result: Evaluation, path: Path) -> None:
         path,
         "scores",
         title=f"{result.model} on {result.dataset}",
-        about=f"{result.rows:,} rows of the {result.split} split.",
+        about=f"{result.rows:,} rows were scored"
+        + ("." if result.split == "all" else f", of the {result.split} split."),
         remarks=tables.evaluation_remarks(result),
         tables=tables.evaluation_tables(result),
         subject=result.model,
@@ -47,13 +48,12 @@ def write_experiment(result: Experiment, path: Path) -> None:
 
 
 def write_explanations(result: Explanations, path: Path) -> None:
-    title = f"Why {result.items[0].model} said what it said"
     _write(
         path,
         "explanations",
-        title=title,
+        title=f"What moved the detector {result.items[0].model}",
         items=result.items,
-        remarks=result.notes,
+        remarks=[tables.threshold_remark(result.items[0].threshold), *result.notes],
         tables=tables.summary_tables(result),
     )
 
@@ -62,16 +62,17 @@ def _write(path: Path, template: str, **values: Any) -> None:
     loader = PackageLoader("parakh.detection")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters |= {"pieces": _pieces, "thumbnail": _thumbnail, "numbered": lambda values: enumerate(values, 1)}
+    pages.filters |= {"verdict": tables.verdict_remark, "weights": tables.weight_table}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(pages.get_template(f"{template}.html.jinja").render(values), encoding="utf-8")
 
 
-def _pieces(item: Explanation) -> Iterator[tuple[str, float | None]]:
-    """The whole text: words with their weights, and what lies between them."""
+def _pieces(item: Explanation) -> Iterator[tuple[str, Weighted | None]]:
+    """The whole text: its parts, and the spaces between them."""
     at = 0
     for word in item.words:
         yield item.text[at : word.start], None
-        yield item.text[word.start : word.end], word.weight
+        yield item.text[word.start : word.end], word
         at = word.end
     yield item.text[at:], None
 

@@ -2,11 +2,12 @@
 
 import csv
 from collections.abc import Sequence
-from dataclasses import astuple, fields
+from dataclasses import fields
 from pathlib import Path
 
 from parakh.modeling.runs.predict import Prediction
 
+_COLUMNS = [field.name for field in fields(Prediction)]
 _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -15,8 +16,8 @@ def write_predictions(predictions: Sequence[Prediction], path: Path) -> None:
     # Excel needs the byte-order mark to read Indic text.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(field.name for field in fields(Prediction))
-        writer.writerows(map(_inert, astuple(prediction)) for prediction in predictions)
+        writer.writerow(_COLUMNS)
+        writer.writerows([_inert(getattr(one, name)) for name in _COLUMNS] for one in predictions)
 
 
 def _inert(cell: object) -> object:

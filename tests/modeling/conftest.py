@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 
 import parakh
+from parakh.cli import main
 from tests.support.encoders import tiny_settings
 from tests.support.releases import planted, write_release
 
@@ -52,3 +55,18 @@ def hemt(release, tiny_hemt, tmp_path_factory):
 @pytest.fixture(scope="package")
 def linear(release, tmp_path_factory):
     return parakh.train("linear", release, tmp_path_factory.mktemp("linear"))
+
+
+@pytest.fixture
+def command(tmp_path, capsys, monkeypatch):
+    """The command line, in this process, since torch takes seconds to import."""
+
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["parakh", "-C", str(tmp_path), *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        said = capsys.readouterr()
+        assert bool(stopped.value.code) == fails, said.err
+        return said
+
+    return run

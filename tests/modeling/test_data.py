@@ -10,7 +10,7 @@ from parakh import ParakhError
 from parakh.modeling.inputs.dataset import read_dataset
 from parakh.modeling.inputs.disguises import undisguised
 from parakh.modeling.inputs.folds import fold_of_groups
-from parakh.modeling.inputs.spans import sentence_spans, word_spans
+from parakh.modeling.inputs.spans import part_spans, sentence_spans
 from parakh.modeling.inputs.view import View
 from tests.support.releases import planted, variant, write_release
 
@@ -130,11 +130,17 @@ def test_folds_are_even_in_size_and_class(release):
 
 def test_words_and_sentences_are_whole():
     text = "🙏 डॉ. शर्मा  ने किसा\u200bनों को मुफ़्त बिजली दी। ఆన్\u200cలైన్ don't https://t.co/a_b/c=1\n@some_one"
-    assert [text[slice(*span)] for span in word_spans(text)] == [
-        *("डॉ", "शर्मा", "ने", "किसा\u200bनों", "को", "मुफ़्त", "बिजली", "दी"),
-        *("ఆన్\u200cలైన్", "don't", "https://t.co/a_b/c=1", "some_one"),
+    assert [text[slice(*span)] for span in part_spans(text)] == [
+        *("🙏", "डॉ", ".", "शर्मा", "ने", "किसा\u200bनों", "को", "मुफ़्त", "बिजली", "दी", "।"),
+        *("ఆన్\u200cలైన్", "don't", "https://t.co/a_b/c=1", "@some_one"),
     ]
     assert [text[slice(*span)][-3:] for span in sentence_spans(text)] == ["दी।", "c=1", "one"]
+
+
+def test_a_figure_is_one_part_with_its_sign():
+    text = "(₹2,000), 2.5% -5°C 3:30 १,२०० COVID-19 #टैग_एक?!"
+    expected = ["(", "₹2,000", "),", "2.5%", "-5", "°", "C", "3:30", "१,२००", "COVID", "-", "19", "#टैग_एक", "?!"]
+    assert [text[slice(*span)] for span in part_spans(text)] == expected
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ def test_emfnd_reports_its_members_and_similarities(tmp_path, settings):
     textual = result.similarities["textual"]
     assert textual.fake_median < textual.real_median == pytest.approx(1, abs=1e-3)
     assert textual.p_value < 0.001
-    assert {"Member", "Picture-text similarity"} <= {table.headings[0] for table in evaluation_tables(result)}
+    assert {"Member", "Similarity"} <= {table.headings[0] for table in evaluation_tables(result)}
     explanation = detector.explain("सरकार चमत्कारी नदी", method="attention")
     assert 0 < sum(word.weight for word in explanation.words) <= 1
     assert "XLNet" in explanation.remarks[0]

@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 from itertools import count
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 from scipy.special import expit
 
 import parakh
-from parakh.cli import main
 from parakh.corpus.errors import ParakhError
 from parakh.modeling.ensembles import auto
 from parakh.modeling.ensembles.auto import best_combination
@@ -52,7 +50,9 @@ def test_an_ensemble_beats_its_members_and_outlives_their_folders(tmp_path, halv
     moved = parakh.load_detector((tmp_path / "both").rename(tmp_path / "moved"))
     result = moved.evaluate(halves)
     assert result.macro_f1 > 0.95
-    assert [one.value for one in result.members.values()] == [one.evaluate(halves).macro_f1 for one in members]
+    assert [one.value for one in result.members.values()] == [
+        one.evaluate(halves, abstain=False).macro_f1 for one in members
+    ]
     assert max(one.value for one in result.members.values()) < 0.85
     assert moved.predict("सरकार नदी", picture(COLOURS[0])) == expected
     assert moved.explain("सरकार नदी", picture(COLOURS[0]), samples=16).modalities["picture"] > 0
@@ -73,10 +73,12 @@ def test_an_ensemble_refuses_what_it_cannot_combine(tmp_path, halves, members):
     first, second = write_release(tmp_path / "first", rows), write_release(tmp_path / "second", swapped)
     elsewhere = parakh.train("linear", second, tmp_path / "elsewhere").folder
     statements = parakh.train("linear", halves, tmp_path / "statements", field="statement").folder
+    formatted = parakh.train("linear", halves, tmp_path / "formatted", formatting="keep").folder
     for dataset, runs, cause in [
         (halves, [words, words], "at least two"),
         (halves, [words, str(tmp_path)], "is not a run"),
         (halves, [words, str(statements)], "reads `statement`"),
+        (halves, [words, str(formatted)], "formatting=keep and links=host"),
         (first, [words, str(elsewhere)], "trained on most of these validation rows"),
     ]:
         with pytest.raises(ParakhError, match=cause):
@@ -161,16 +163,13 @@ def test_auto_names_a_bad_setting(tmp_path, halves, overrides, cause):
         parakh.train("auto", halves, tmp_path, **overrides)
 
 
-def test_the_command_line_takes_minutes_and_runs_and_shows_a_leaderboard(tmp_path, halves, capsys, monkeypatch):
-    def said(*arguments):
-        monkeypatch.setattr(sys, "argv", ["parakh", "-C", str(tmp_path), "train", *map(str, arguments)])
-        with pytest.raises(SystemExit):
-            main()
-        return "".join(capsys.readouterr())
+def test_the_command_line_takes_minutes_and_runs_and_shows_a_leaderboard(command, halves):
+    def said(*arguments, fails=False):
+        return "".join(command("train", *arguments, fails=fails))
 
     board = said("auto", halves, "--out", "best", "--minutes", 5, "--set", "candidates=linear,handmade")
     assert "Log loss" in board and "handmade" in board and "The best on validation is" in board
     members = ("--run", "best/members/linear", "--run", "best/members/handmade")
     record = json.loads(said("ensemble", halves, "--out", "both", *members, "--set", "method=vote", "--json"))
     assert [one["weight"] for one in record["leaderboard"]] == [0.5, 0.5]
-    assert "unknown setting 'minutes'" in said("linear", halves, "--out", "other", "--minutes", 5)
+    assert "unknown setting 'minutes'" in said("linear", halves, "--out", "other", "--minutes", 5, fails=True)

@@ -6,8 +6,11 @@ from sklearn import metrics
 
 import parakh
 from parakh import ParakhError
+from parakh.detection.tables import evaluation_tables
 from parakh.modeling.base.calibration import Calibration
 from parakh.modeling.base.metrics import Outcomes, difference, estimate, measure
+from parakh.modeling.inputs.dataset import Shortcut
+from parakh.modeling.inputs.examples import FAKE, REAL, Example, Sample
 from tests.support.releases import SIGNS, planted, variant, write_release
 
 
@@ -15,6 +18,10 @@ def outcomes(count=400, noise=1.0, seed=0):
     fake = np.random.default_rng(0).random(count) < 0.3
     probabilities = expit(2 * fake - 1 + np.random.default_rng(seed).normal(0, noise, count)).round(2).clip(0.01, 0.99)
     return Outcomes(fake, probabilities >= 0.5, probabilities, np.arange(count).astype(str))
+
+
+def samples_of(fake):
+    return [Sample(Example(), FAKE if one else REAL, "") for one in fake]
 
 
 def test_metrics_agree_with_scikit_learn():
@@ -62,14 +69,37 @@ def test_the_paired_test_finds_a_real_gap_and_no_other():
 
 def test_a_metric_that_one_class_leaves_undefined_is_left_out():
     found = outcomes()
-    assert {"accuracy", "recall", "roc_auc"} & estimate(found[found.fake]).keys() == {"accuracy", "recall"}
+    of_probabilities = {"calibration_error", "brier", "log_loss"}
+    assert estimate(found[found.fake]).keys() == {"accuracy", "recall", *of_probabilities}
+    assert estimate(found[~found.fake]).keys() == {"accuracy", *of_probabilities}
+    assert difference([found[found.fake]], [found[found.fake]], "macro_f1") == (None, None)
+
+
+def test_an_interval_that_resampling_cannot_give_is_left_out():
+    found = outcomes()
+    few, all_right = found[np.arange(9)], found[found.fake == found.called_fake]
+    assert str(estimate(all_right)["accuracy"]) == "1.000"
+    assert {(one.low, one.high) for one in estimate(few).values()} == {(None, None)}
+    assert difference([few], [few], "accuracy")[1] is None
+
+
+def test_a_weight_of_two_counts_as_the_row_twice():
+    found = outcomes()
+    samples, twice = samples_of(found.fake), np.r_[:400, :100]
+    weighted = [sample._replace(weight=1 + (at < 100)) for at, sample in enumerate(samples)]
+    assert measure(found, np.bincount(twice).astype(float)) == pytest.approx(measure(found[twice]))
+    first = Calibration.fit([5 * found.probabilities], weighted)
+    second = Calibration.fit([5 * found.probabilities[twice]], [samples[at] for at in twice])
+    assert (*first.weights, first.bias, first.threshold) == pytest.approx(
+        (*second.weights, second.bias, second.threshold), abs=0.02
+    )
 
 
 def test_calibration_recovers_true_odds_and_the_threshold_that_serves_macro_f1():
     rng = np.random.default_rng(0)
     odds = rng.normal(-2, 2, 20_000)
     fake = rng.random(len(odds)) < expit(odds)
-    calibration = Calibration.fit([4 * odds + 3, rng.normal(size=len(odds))], fake)
+    calibration = Calibration.fit([4 * odds + 3, rng.normal(size=len(odds))], samples_of(fake))
     assert (*calibration.weights, calibration.bias) == pytest.approx((0.25, 0, -0.75), abs=0.04)
     scores = {cut: metrics.f1_score(fake, expit(odds) >= cut, average="macro") for cut in (0.3, 0.4, 0.45, 0.6)}
     assert metrics.f1_score(fake, expit(odds) >= calibration.threshold, average="macro") > max(scores.values()) - 0.003
@@ -98,6 +128,47 @@ def test_an_evaluation_is_broken_down_and_stands_beside_its_baselines(hemt, tmp_
     assert result.shortcut.balanced_accuracy == 0.7
     assert {error.id for error in result.diagnostics.worst_errors} == {row["id"] for row in rows[:20]}
     assert np.trace(result.diagnostics.confusion) == 80
+
+
+@pytest.mark.parametrize(
+    ("days", "periods"),
+    [
+        (("2023-12-30", "2024-01-02"), ["2023", "2024"]),
+        (("2024-03-30", "2024-04-02"), ["2024 Q1", "2024 Q2"]),
+        (("2024-01-30", "2024-02-02"), ["2024-01", "2024-02"]),
+        (("2024-01-02", "2024-01-30"), []),
+    ],
+)
+def test_scores_are_shown_by_the_longest_period_that_divides_the_rows(linear, tmp_path, days, periods):
+    rows = [row | {"split": "test", "published_at": days[at % 2]} for at, row in enumerate(planted("text", count=8))]
+    rows[1]["label"] = 1 - rows[1]["label"]
+    slices = linear.evaluate(write_release(tmp_path, rows)).slices["time"]
+    assert {name: one.metrics["accuracy"].value for name, one in slices.items()} == dict(
+        zip(periods, (1, 0.75), strict=False)
+    )
+
+
+def test_each_config_is_quoted_with_its_own_audit(tmp_path):
+    def audit(check, accuracy, *leaks):
+        return {"best_shortcut": {"check": check, "balanced_accuracy": accuracy}, "leaking_fields": leaks}
+
+    rows, audits = planted("text"), audit("source", 0.95, "source") | {"balanced": audit("length", 0.6)}
+    release = write_release(tmp_path / "data", rows, audits, balanced=rows[:100], hi=rows)
+    detector = parakh.train("linear", release, tmp_path / "run", config="balanced")
+    assert (detector.record.shortcut, detector.record.notes) == (Shortcut("length", 0.6, "balanced"), [])
+    results = {config: detector.evaluate(release, config=config) for config in ("balanced", "all", "hi")}
+    assert [one.shortcut.config for one in results.values()] == ["balanced", "all", "all"]
+    assert ["serious" in "".join(one.notes) for one in results.values()] == [False, True, True]
+
+
+def test_the_score_on_fair_comes_first(linear, tmp_path):
+    rows = planted("text")
+    fair = [row | {"label": 1 - row["label"]} if at % 4 else row for at, row in enumerate(rows[:100])]
+    result = linear.evaluate(release := write_release(tmp_path / "data", rows, fair=fair))
+    assert (result.accuracy, result.fair.rows, result.fair.metrics["accuracy"].value) == (1, 20, 0.25)
+    assert [row[:2] for row in next(evaluation_tables(result)).rows] == [("fair", 20), ("whole", 40)]
+    assert linear.evaluate(release, config="fair").fair is None
+    assert parakh.train("linear", release, tmp_path / "run").record.fair_validation["accuracy"].value == 0.25
 
 
 def test_scoring_the_training_rows_is_pointed_out(linear, release):

@@ -47,14 +47,38 @@ def test_sampled_weights_share_an_interaction_and_keep_to_their_budget(surrogate
 def test_the_planted_word_speaks_most_for_the_prediction(hemt, method, sign, label):
     found = hemt.explain(f"🙏 सरकार किसानों बिजली। गाँव {sign} बारिश", method=method)
     assert (found.label, strongest(found), found.language) == (label, sign, "hi")
-    assert [found.text[word.start : word.end] for word in found.words][:2] == ["सरकार", "किसानों"]
+    assert [found.text[word.start : word.end] for word in found.words][:3] == ["🙏", "सरकार", "किसानों"]
     assert found.sentences[1].weight > abs(found.sentences[0].weight)
 
 
-def test_word_weights_add_up_to_the_change_in_log_odds(hemt):
-    text = f"सरकार {FAKE_SIGN} नदी!"
-    change = logit(hemt.predict(text).probability_fake) - logit(hemt.predict("!").probability_fake)
-    assert sum(word.weight for word in hemt.explain(text).words) == pytest.approx(change, abs=1e-3)
+@pytest.mark.parametrize("sign", [FAKE_SIGN, REAL_SIGN, ""])
+def test_the_parts_add_up_to_the_distance_from_the_threshold(hemt, linear, sign):
+    text = f"Jaipur News: सरकार {sign} नदी! ₹2,000 गाँव 🙏 https://t.co/x | Latest Updates"
+    for detector, shown in ((linear, None), (hemt, picture(COLOURS[0]))):
+        found = detector.explain(text, shown, samples=32)
+        assert found.margin == pytest.approx(abs(logit(found.probability_fake) - logit(found.threshold)), abs=1e-3)
+        assert sum(found.modalities.values()) == pytest.approx(found.margin, abs=1e-3)
+        for parts, modality in ((found.words, "text"), (found.sentences, "text"), (found.regions, "picture")):
+            assert sum(part.weight for part in parts) == pytest.approx(found.modalities.get(modality, 0), abs=1e-3)
+        assert "".join(text[word.start : word.end] for word in found.words) == "".join(text.split())
+        read = [text[word.start : word.end] for word in found.words if not word.ignored]
+        assert read == f"सरकार {sign} नदी ₹2,000 गाँव".split()
+        assert not any(word.weight for word in found.words if word.ignored)
+
+
+def test_punctuation_that_moves_the_score_is_marked(tmp_path):
+    rows = [row | {"text": row["text"].replace("।", "") + "।" * (1 - row["label"])} for row in planted()]
+    detector = parakh.train("linear", write_release(tmp_path / "data", rows), tmp_path / "run", formatting="keep")
+    found = detector.explain("सरकार बिजली गाँव नदी।")
+    assert (found.label, strongest(found)) == ("fake", "।")
+
+
+def test_a_text_that_gets_no_label_gets_no_weights(linear):
+    found = linear.explain_all(["asdf qwer zxcv", f"सरकार {FAKE_SIGN}"], measure=True)
+    assert [(item.label, len(item.words), bool(item.reason)) for item in found.items] == [
+        (None, 0, True),
+        ("fake", 2, False),
+    ]
 
 
 def test_a_long_article_is_narrowed_down_to_its_word(linear):
@@ -66,10 +90,10 @@ def test_a_long_article_is_narrowed_down_to_its_word(linear):
 
 
 def test_attention_is_traced_back_to_the_text_as_it_was_given(hemt):
-    plain = hemt.explain("सरकार बिजली। नदी t.co गाँव", picture(COLOURS[0]), method="attention")
+    plain = hemt.explain("सरकार बिजली नदी गाँव", picture(COLOURS[0]), method="attention")
     disguised = hemt.explain("सर\u200bकार   बिजली। नदी https://t.co/x गाँव", picture(COLOURS[0]), method="attention")
-    first, second, river, *link, village = (word.weight for word in plain.words)
-    assert [word.weight for word in disguised.words] == pytest.approx([first, second, river, sum(link), village])
+    first, second, river, village = (word.weight for word in plain.words)
+    assert [word.weight for word in disguised.words] == pytest.approx([first, second, 0, river, 0, village])
     assert min(first, village) > 0
     assert sum(plain.modalities.values()) == pytest.approx(1)
 

@@ -40,7 +40,7 @@ def test_a_reloaded_and_moved_run_predicts_the_same(hemt, release, tmp_path):
 def test_a_run_holds_safetensors_and_text_and_nothing_else(hemt, release):
     names = {path.name for path in hemt.folder.glob("[!.]*")}
     assert names == {"README.md", "model.safetensors", "baseline.safetensors"} | {
-        f"{name}.json" for name in ("run", "settings", "profile", "seen")
+        f"{name}.json" for name in ("run", "settings", "profile", "seen", "scope")
     }
     record = json.loads((hemt.folder / "run.json").read_text())
     assert record["fingerprint"] == read_dataset(release).fingerprint()
@@ -275,6 +275,6 @@ def test_a_damaged_cache_is_named_and_a_users_texts_never_enter_it(release, tiny
     detector = parakh.train("encoder", release, tmp_path / "run", **tiny | {"epochs": 1})
     [cache] = tmp_path.glob("cache/features/*.sqlite")
     cache.write_bytes(b"damaged" * 1000)
-    assert detector.explain("a private message").label
+    assert detector.explain("a private message", abstain=False).label
     with pytest.raises(ParakhError, match=f"{cache.name} cannot be used"):
         detector.evaluate(release)

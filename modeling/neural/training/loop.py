@@ -11,7 +11,7 @@ from parakh.corpus.errors import ParakhError
 from parakh.modeling.base.calibration import calibrate
 from parakh.modeling.base.metrics import measure
 from parakh.modeling.base.model import Epoch, TrainingData
-from parakh.modeling.inputs.examples import Sample
+from parakh.modeling.inputs.examples import Sample, sample_weights
 from parakh.modeling.neural.batches import training_batches
 from parakh.modeling.neural.classifier import Classifier
 from parakh.modeling.neural.device import has_gpu
@@ -147,7 +147,7 @@ class Loop:
         )
         scores = accelerator.reduce(torch.from_numpy(scores).to(accelerator.device), "sum").cpu().numpy()
         _, outcomes = calibrate([scores], samples)
-        return measure(outcomes)
+        return measure(outcomes, sample_weights(samples))
 
     def _epochs_since_best(self) -> int:
         losses = [epoch.validation_loss for epoch in self._state.curves]

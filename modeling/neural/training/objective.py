@@ -1,14 +1,14 @@
 """The loss of one step: the labels, the adversarial term, and whether pictures fit."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
+import numpy as np
 from accelerate import Accelerator
 from torch import Tensor, nn
 
 from parakh.modeling.base.model import TrainingData
-from parakh.modeling.inputs.examples import Example, Sample
+from parakh.modeling.inputs.examples import Example, Sample, sample_weights
 from parakh.modeling.neural.batches import training_batches
 from parakh.modeling.neural.classifier import Classifier, Output
 from parakh.modeling.neural.device import on_device
@@ -23,9 +23,9 @@ class Objective:
         self.forward: nn.Module = network
         """The network, or its wrapper for several processes."""
         self._texts = [encoder for encoder in network.encoders() if isinstance(encoder, TextEncoder)]
-        counts = Counter(sample.label for sample in data.train)
+        totals = np.bincount([sample.label for sample in data.train], sample_weights(data.train), 2)
         balanced = self._settings.class_weights
-        self._class_weights = [len(data.train) / (2 * counts[label]) if balanced else 1.0 for label in (0, 1)]
+        self._class_weights = (totals.sum() / (2 * totals)).tolist() if balanced else [1.0, 1.0]
         self._variants = _BatchStream(network, data.variants if self._settings.adversarial_weight else [])
         self._pairs = _BatchStream(
             network, data.pairs if network.judges_alignment and self._settings.alignment_weight else []
@@ -78,7 +78,7 @@ class Objective:
     def _term(self, batch: Sequence[Sample], losses: Losses, class_weights: Sequence[float], weight: float) -> Tensor:
         accelerator, mine = self._accelerator, self._mine(batch)
         # A process with no row of a short batch must still take part in the exchange of gradients.
-        weights = on_device([class_weights[sample.label] for sample in mine] or [0], accelerator.device)
+        weights = on_device([class_weights[sample.label] * sample.weight for sample in mine] or [0], accelerator.device)
         mine = mine or batch[:1]
         labels = on_device([sample.label for sample in mine], accelerator.device)
         with self._network.autocast():
