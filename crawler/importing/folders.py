@@ -32,6 +32,7 @@ _PATTERNS = {
     **{name: [f"*{suffix}*" for suffix in JSON_SUFFIXES] for name in EXPORTS},
 }
 _TELEGRAM_FOLDERS = ("files", "chats", "contacts")
+_X_VIEWER = ("Your archive.html", "assets")
 _SAMPLE = 20  # files
 
 
@@ -71,8 +72,6 @@ def take_inventory(folder: File, options: ImportOptions, format_name: str | None
     data = [file for file in files if _is_data(file, format_name)]
     if format_name:
         return Inventory([Found(file, format_name) for file in data])
-    if posts := [file for file in files if POSTS_FILE.fullmatch(file.path.name)]:
-        return Inventory([Found(file, "x") for file in posts])
     inventory = _sort_out(folder, data, options)
     if pages := [file for file in files if file.suffix in HTML_SUFFIXES]:
         # A table among many pages lists them, and a page among tables describes them.
@@ -85,16 +84,18 @@ def take_inventory(folder: File, options: ImportOptions, format_name: str | None
 
 
 def _own_files(folder: File) -> Iterator[File]:
-    """With the contents of zips, and without the files that people sent one another in an exported chat."""
+    """With the contents of zips, and without what an export brings along, such as the documents sent in a chat."""
     files = folder.contents()
-    sent: set[Path] = set()
+    incidental: set[Path] = set()
     for file in files:
         if file.path.name == "result.json":
-            sent.update(file.path.with_name(name) for name in _TELEGRAM_FOLDERS)
+            incidental.update(file.path.with_name(name) for name in _TELEGRAM_FOLDERS)
+        elif POSTS_FILE.fullmatch(file.path.name) and file.path.parent.name == "data":
+            incidental.update(file.path.parent.with_name(name) for name in _X_VIEWER)
     for chat in _chats([file for file in files if file.suffix == ".txt"]):
-        sent.update(chat.path.parent / name for name in attachment_names(chat))
+        incidental.update(chat.path.parent / name for name in attachment_names(chat))
     for file in files:
-        if not sent or sent.isdisjoint((file.path, *file.path.parents)):
+        if not incidental or incidental.isdisjoint((file.path, *file.path.parents)):
             yield from _own_files(file.unzipped()) if file.suffix == ".zip" else [file]
 
 
@@ -148,7 +149,7 @@ def _is_data(file: File, format_name: str | None) -> bool:
     def matches(patterns: list[str]) -> bool:
         return any(fnmatch(file.path.name.lower(), pattern) for pattern in patterns)
 
-    if format_name == "x" and POSTS_FILE.fullmatch(file.path.name):
+    if format_name in (None, "x") and POSTS_FILE.fullmatch(file.path.name):
         return True
     if format_name in _PATTERNS:
         return matches(_PATTERNS[format_name]) and not matches(_NOT_DATA)

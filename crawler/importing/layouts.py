@@ -12,6 +12,7 @@ from parakh.crawler.importing.columns import spelling
 from parakh.crawler.importing.options import Meaning
 
 PLAIN = "table"
+_KINDS_OF_TEXT = ("claim", "statement", "article")
 
 
 class Layout(Strict):
@@ -46,9 +47,10 @@ class Layout(Strict):
     ) -> dict[str, str]:
         """The column for each field. The curator's choice stands, and is not used for another field."""
         found = self.candidates(columns, chosen)
-        claim, article = found.pop("claim", None), found.pop("article", None)
+        claim, statement, article = (found.pop(field, None) for field in _KINDS_OF_TEXT)
         # Beside a claim, an article is the fact-check, and the label is not about that.
         debunks = found.get("text") == article and not wants_articles
+        claim = claim or (statement if debunks else None)
         if claim and "text" not in chosen and ("rating" in found or "text" not in found or debunks):
             found["text"] = claim
         if "text" not in found and "text" not in chosen and "title" in found:
@@ -72,7 +74,7 @@ def layouts() -> dict[str, Layout]:
 
 
 def require_fields(fields: Collection[str]) -> None:
-    known = [field for field in layouts()[PLAIN].columns if field not in ("claim", "article")]
+    known = [field for field in layouts()[PLAIN].columns if field not in _KINDS_OF_TEXT]
     for field in fields:
         if field not in known:
             raise ParakhError(f"There is no field '{field}' to read a column into. The fields are {', '.join(known)}.")

@@ -15,6 +15,7 @@ from parakh.crawler.importing.files import BROKEN_TEXT, Fault, File
 from parakh.crawler.importing.folders import Found, locate, take_inventory
 from parakh.crawler.importing.formats import READERS, TEXTS, format_names, recognise
 from parakh.crawler.importing.inputs import InputFile, Skip
+from parakh.crawler.importing.labels import meaning_of_words
 from parakh.crawler.importing.layouts import PLAIN, layouts, require_fields
 from parakh.crawler.importing.options import ImportOptions
 from parakh.crawler.importing.readers.table import NoTextError, Table, rows_of_file
@@ -71,6 +72,10 @@ class Reading:
             more = f" and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else ""
             names = ", ".join(map(str, self._passed_over[:_MOST_NAMED]))
             yield f"These files were not read: {names}{more}. If one of them holds items, import it by its own name."
+        for report in reports:
+            named = meaning_of_words(Path(report.path).name.partition(".")[0].lower().removesuffix("news"))
+            if named in ("fake", "real") and report.labels.keys() == {"none"}:
+                yield f"{report.path} has no labels. If all of it is {named}, import it alone with --label-all {named}."
         if unwanted := sorted(code for code in self._languages if code and code not in self._settings.languages):
             yield (
                 f"Rows in {', '.join(unwanted)} will be dropped by `curate`. "
@@ -98,7 +103,8 @@ class Reading:
                 self._add(found, named.path)
             except NoTextError as error:  # such as a list of ids, or of accounts, beside the data
                 refusals.append(error)
-                self._passed_over.append(found.file.path)
+                if all(found.file.path.name != layout.beside for layout in layouts().values()):
+                    self._passed_over.append(found.file.path)
         if len(self.files) == before:
             raise refusals[0] if refusals else ParakhError(f"{named.path} holds no {chosen or 'importable'} files.")
         return None

@@ -61,7 +61,8 @@ class RowReader:
             columns.pop("split", None)
         is_claim = "claim" in candidates and columns.get("text") == candidates["claim"]
         self.unread_claim = None if is_claim or "text" in chosen else candidates.get("claim")
-        self._debunk = candidates.get("text") if is_claim and "rating" not in columns else None
+        is_statement = not is_claim and candidates.get("text", columns.get("text")) != columns.get("text")
+        self._debunk = candidates.get("text") if is_statement or (is_claim and "rating" not in columns) else None
         if (self._debunk or options.kind == "claim" or (is_claim and "rating" in columns)) and "title" not in chosen:
             columns.pop("title", None)  # the fact-checker's headline, which gives the verdict away
         self._read = set(columns.values())

@@ -31,6 +31,7 @@ _CLOCK = regex.compile(
 )
 _YEAR_FIRST = regex.compile(r"(?<!\d)(\d{4})([-/.])(\d\d?)\2(\d\d?)(?!\d)|^(\d{4})(\d\d)(\d\d)$")
 _YEAR_LAST = regex.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)")
+_SPACED_CLOCK = regex.compile(r"(?<!\d)(\d\d): (\d\d): (?=\d\d(?!\d))")
 _RFC_822_YEAR = regex.compile(r"(?<=^(?:[a-z]{3}, )?\d\d? [a-z]{3} )\d\d(?= \d\d:\d\d(?::\d\d)? [a-z+-])")
 
 
@@ -54,6 +55,7 @@ def parse_time(text: str, day_first: bool | None = None) -> str | None:
 
 def _read_spelled(text: str, day_first: bool | None) -> str | None:
     text = _RFC_822_YEAR.sub(lambda year: ("20" if int(year[0]) < 50 else "19") + year[0], text)
+    text = _SPACED_CLOCK.sub(r"\1:\2:", text)
     clocks = list(_CLOCK.finditer(text))
     rest = _CLOCK.sub(" ", text)
     days = {*_in_figures(rest, day_first), *_with_month_name(rest)}

@@ -72,6 +72,7 @@ def test_tables_come_with_their_pictures_and_what_is_left_is_named(workspace, bu
 
 def test_one_file_of_a_zip_can_be_named(workspace, save, stored):
     path = save("a.zip", zipped({"Fake.csv": "text\none\n", "True.csv": "text\ntwo\n"}))
+    assert "--label-all real" in workspace.import_files(path, source="s", dry_run=True).notes[1]
     workspace.import_files(path / "True.csv", source="s", label_all="real")
     assert stored("text", "given_label") == [("two", "real")]
     with pytest.raises(ParakhError, match="There is no file or folder"):

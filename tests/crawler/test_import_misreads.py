@@ -60,7 +60,13 @@ def test_true_is_asked_about_unless_its_column_means_truth(workspace, save, stor
     path = save("a.csv", f"text,{column}\na,TRUE\nb,False.\n")
     with pytest.raises(ParakhError, match="could mean either class"):
         workspace.import_files(path, source="s", label=column)
-    workspace.import_files(path, source="s", label=column, labels={True: "fake", "false.": "real"})
+    with pytest.raises(ParakhError, match="could mean either class"):
+        workspace.import_files(
+            path := save("a.csv", f"text,{column}\na,TRUE\nb,False\n"),
+            source="s",
+            columns={"rating": column, "label": ""},
+        )
+    workspace.import_files(path, source="s", label=column, labels={True: "fake", False: "real"})
     assert stored("given_label") == ["fake", "real"]
 
 
@@ -79,9 +85,9 @@ def test_the_words_that_datasets_use_for_their_classes(workspace, save, stored):
     assert "--labels 'odd=?,other=?', with fake, real or none" in report.warnings["label"].message
 
 
-@pytest.mark.parametrize("article", ["article", "content", "Full Text"])
-def test_beside_a_claim_the_article_is_its_debunk(workspace, save, stored, article):
-    path = save("a.csv", f"title,claim,{article},label\nNo it does not,Salt cures colds,{prose(1)},fake\n")
+@pytest.mark.parametrize("columns", ["claim,article", "claim,content", "Claim Text,Full Text", "statement,article"])
+def test_beside_a_claim_the_article_is_its_debunk(workspace, save, stored, columns):
+    path = save("a.csv", f"title,{columns},label\nNo it does not,Salt cures colds,{prose(1)},fake\n")
     workspace.import_files(path, source="s")
     workspace.import_files(path, source="checks", kind="factcheck")
     assert stored("text", "title") == [("Salt cures colds", None), (prose(1), "No it does not")]

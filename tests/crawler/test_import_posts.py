@@ -39,6 +39,13 @@ def test_an_x_archive_gives_its_posts_and_nothing_private(workspace, save, store
     assert list(stored("picture_links")[1][0]) == ["sha256"]
 
 
+def test_exports_of_several_networks_in_one_folder_are_all_read(workspace, save):
+    save("tweets.js", script("tweets", "tweet", archived("1", "A shark")))
+    save("whatsapp.txt", "15/03/24, 9:05 am - Asha: Banks close")
+    report = workspace.import_files(save("result.json", chat(7, "public_channel", "Schools too")).parent, source="s")
+    assert [(file.format, file.added) for file in report.files] == [("telegram", 1), ("x", 1), ("whatsapp", 1)]
+
+
 def test_xs_new_names(workspace, save, stored):
     repost = {"id": "2", "text": "RT @ravi: Ba…", "author_id": "a", "public_metrics": {"repost_count": 4}}
     reply = {

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from parakh.crawler.importing.columns import TableRows, flattened
 from parakh.crawler.importing.files import GIGABYTE, LONGEST_ROW, File
 
 _BATCH_ROWS = 256  # each may hold pictures
+_PROBE_ROWS = 16
 _BATCH_BYTES = 32_000_000
 # gzip cannot pack tighter than this, and no real table comes near it.
 _MOST_EXPANSION = 1000
@@ -98,13 +98,10 @@ def _longest_values(stream: IO[bytes], metadata: Any, group: int) -> dict[str, i
         if "DELTA_BYTE_ARRAY" in chunk.encodings or (is_shared and chunk.physical_type == "FIXED_LEN_BYTE_ARRAY"):
             longest[name] = chunk.total_uncompressed_size
         elif is_shared and chunk.physical_type == "BYTE_ARRAY":
-            # The first row comes with the whole dictionary.
-            first = _reader(stream, metadata, [name]).iter_batches(1, [group], [name], use_threads=False)
-            lengths = [
-                _sizes(each, False).max(initial=0)
-                for each in _dictionaries([c for batch in islice(first, 1) for c in batch.columns])
-            ]
-            longest[name] = int(max(lengths, default=0)) or chunk.total_uncompressed_size * (chunk.num_values > 0)
+            # The first rows that hold a value come with the whole dictionary.
+            batches = _reader(stream, metadata, [name]).iter_batches(_PROBE_ROWS, [group], [name], use_threads=False)
+            dictionaries = (each for batch in batches for each in _dictionaries(batch.columns) if len(each))
+            longest[name] = next((int(_sizes(each, False).max()) for each in dictionaries), 0)
     return longest
 
 
