@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from parakh import Workspace
+from parakh.annotation.ledger import Ledger
+from parakh.annotation.progress import stuck_items
 from parakh.annotation.queues.labels import Labels
 from parakh.annotation.studio.client import Studio
 from parakh.annotation.studio.server import connect
@@ -32,9 +34,9 @@ def fill(root: Path, count: int) -> Workspace:
     workspace = Workspace.init(root)
     members = "".join(f'[[annotation.team]]\nemail = "{email}"\nlanguages = ["te"]\n' for email in TEAM)
     (root / "parakh.toml").write_text(members)
-    chance = random.Random(0)
-    vocabulary = ["ా".join(chance.choices(LETTERS, k=3)) for _ in range(20_000)]
-    rows = ({"text": " ".join(chance.choices(vocabulary, k=120)), "language": "te"} for _ in range(count))
+    draw = random.Random(0)
+    vocabulary = ["ా".join(draw.choices(LETTERS, k=3)) for _ in range(20_000)]
+    rows = ({"text": " ".join(draw.choices(vocabulary, k=120)), "language": "te"} for _ in range(count))
     (root / "posts.jsonl").write_bytes(b"\n".join(map(orjson.dumps, rows)))
     workspace.import_files(root / "posts.jsonl", source="posts")
     workspace.curate(only=["split"])
@@ -62,7 +64,8 @@ def main(count: int) -> None:
         corpus = Corpus(workspace.root)
         with workspace.serve(port=port), closing(connect(corpus)) as studio:
             push = seconds(workspace.push)
-            projects = dict(corpus.db.execute("SELECT annotator, id FROM projects"))
+            stuck = seconds(lambda: stuck_items(corpus))
+            projects = {project.key.annotator: project.id for project in Ledger(corpus.db).projects.all()}
             tasks = [{"data": task["data"], "meta": task["meta"]} for task in export(studio, projects[TEAM[0]])]
             settings = {"title": "Raw import", **Labels(corpus).project_settings()}
             others = [studio.call("POST", "api/projects/", settings)["id"] for _ in TEAM]
@@ -79,6 +82,7 @@ def main(count: int) -> None:
     print(f"pull {pull:.1f} s, raw export {raw_export:.1f} s: {pull / raw_export:.2f}x")
     print(f"pull with nothing new {idle:.2f} s: {idle / raw_export:.3f}x")
     print(f"the same as a command {idle_command:.2f} s: {idle_command / raw_export:.3f}x")
+    print(f"looking for stuck work with every task open {stuck:.2f} s")
 
 
 if __name__ == "__main__":
