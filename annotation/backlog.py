@@ -1,5 +1,6 @@
 """What a queue's earlier questions still need. A push acts on this, and `status` reports it."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from parakh.annotation.queues.queue import Queue
@@ -25,8 +26,11 @@ class Backlog:
         self._queue = queue
         self._accounts = queue.ledger.members.with_account()
         self.asked = queue.ledger.questions.in_queue(queue.name)
-        self.unfinished = queue.unfinished(self.asked)
         self.follow_ups = queue.follow_ups(self.asked)
+
+    @cached_property
+    def unfinished(self) -> list[Question]:
+        return self._queue.unfinished(self.asked)
 
     def available(self, language: str) -> list[str]:
         return [email for email in self._queue.readers(language) if email in self._accounts]

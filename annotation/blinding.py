@@ -26,12 +26,14 @@ MASK = regex.compile(f"█{{1,3}}{_PADDING}*")
 
 _SEPARATORS = " \n\xa0._+-"
 _TOKEN = regex.compile(r"[!-~]{4,}")
+_PIECE = regex.compile(r"\S{1,100}")
+_HOST = regex.compile(r"(?i)https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)")
 _LATIN_WORD = regex.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_SECOND_LEVELS = ("co", "com", "org", "net", "gov", "nic", "ac", "edu")
+_NOT_A_WORD = regex.compile(r"[b-df-hj-np-tv-xz]{3,}|[a-z]{2,}[0-9]+")
+_SECOND_LEVELS = ("co", "com", "org", "net", "ac", "edu")
 # Shorter names can be ordinary words ("scroll") or phrases ("the Hindu"), unless they are written as names.
 _UNMISTAKABLE_WORD, _UNMISTAKABLE_PHRASE = 7, 12
-_ALIKE = 0.7
-_SHORTEST_SITE_NAME = 4
+_ALIKE, _MOST_COMPARED = 0.7, 20
 _SHORTEST_PHONETIC_KEY = 6
 
 
@@ -135,21 +137,17 @@ def restored(edited: str, original: str, masks: Sequence[Span]) -> str:
 
 def _counterparts(text: str, original: str, hidden: list[Span], known: list[Span]) -> list[Span]:
     """What became of the original's hidden words in a text that may have misspelt, marked or moved them."""
-
-    def is_in(spans: list[Span], token: regex.Match[str]) -> bool:
-        return any(start < token.end() and token.start() < end for start, end in spans)
-
-    before, after = (list(regex.finditer(r"\S+", one)) for one in (original, text))
-    names = {token[0] for token in before if is_in(hidden, token)}
-    others = {token[0] for token in before} - names
-    in_place = (
-        {new for old, new in zip(before, after, strict=True) if old[0] in names} if len(before) == len(after) else ()
-    )
+    before, after = (list(_PIECE.finditer(one)) for one in (original, text))
+    was_hidden, is_hidden = ({place for span in spans for place in range(*span)} for spans in (hidden, known))
+    names = {piece[0] for piece in before if not was_hidden.isdisjoint(range(*piece.span()))}
+    others = {piece[0] for piece in before} - names
+    in_place = {place for place, piece in enumerate(before) if piece[0] in names and len(before) == len(after)}
+    compared = sorted(names, key=lambda name: (len(name), name))[:_MOST_COMPARED]
     return [
-        token.span()
-        for token in after
-        if token[0] not in others and not is_in(known, token)
-        if token in in_place or get_close_matches(token[0], names, 1, _ALIKE)
+        piece.span()
+        for place, piece in enumerate(after)
+        if piece[0] not in others and is_hidden.isdisjoint(range(*piece.span()))
+        if place in in_place or get_close_matches(piece[0], compared, 1, _ALIKE)
     ]
 
 
@@ -165,15 +163,15 @@ def _outlet_name(source: str) -> Name:
 
 
 def _hosts(urls: Iterable[str | None]) -> frozenset[str]:
-    hosts = (regex.match(r"(?i)https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:]+)", url or "") for url in urls)
+    hosts = (_HOST.match(url) for url in urls if url)
     return frozenset(host[1].lower() for host in hosts if host)
 
 
 def _site_names(hosts: Iterable[str]) -> Iterator[Name]:
-    """Such as "altnews", for hindi.altnews.co.in."""
+    """Such as "altnews", for hindi.altnews.co.in. A short word may be no name at all, as in india.com."""
     for host in hosts:
         labels = [label for label in host.split(".")[:-1] if label not in _SECOND_LEVELS]
-        if labels and len(labels[-1]) >= _SHORTEST_SITE_NAME:
+        if labels and (len(labels[-1]) >= _UNMISTAKABLE_WORD or _NOT_A_WORD.fullmatch(labels[-1])):
             yield _words(labels[-1])
 
 

@@ -42,7 +42,7 @@ class Planner:
     def _ask(self, questions: Iterable[Question], limit: int | None) -> None:
         # What an interrupted push left unsent counts towards the limit, so that running it again only completes it.
         unsent = sum(map(_was_cut_short, self._backlog.unfinished))
-        room = None if limit is None else self.new + limit - unsent
+        room = None if limit is None else self.new + limit - unsent  # follow-ups do not count
         for question in questions:
             if room is not None and self.new >= room:
                 return

@@ -83,9 +83,11 @@ def stuck_items(corpus: Corpus) -> list[Stuck]:
     with corpus.db.transaction():
         for queue in (kind(corpus) for kind in QUEUES.values()):
             backlog = Backlog(queue)
-            for gap in map(backlog.gap, (*backlog.unfinished, *backlog.follow_ups)):
-                if cause := _cause(queue, gap):
-                    ids[queue.name, gap.question.language, *cause].append(gap.question.subject)
+            # Most open questions are with people, so the items are read only for the others.
+            unattended = [one for one in backlog.asked if not one.is_answered and _cause(queue, backlog.gap(one))]
+            for question in (*queue.unfinished(unattended), *backlog.follow_ups):
+                if cause := _cause(queue, backlog.gap(question)):
+                    ids[queue.name, question.language, *cause].append(question.subject)
     return [Stuck(*cause, subjects) for cause, subjects in ids.items()]
 
 

@@ -98,11 +98,11 @@ def test_no_field_of_any_blind_task_names_or_links_to_a_source(desk, tmp_path, m
         ("As The Hindu wrote, the Hindu community met", "As # wrote, the Hindu community met"),
         ("दैनिक भास्कर की खबर, दैनिक भत्ता बढ़ा", "# की खबर, दैनिक भत्ता बढ़ा"),
         ("आज तक ने लिखा", "# ने लिखा"),
-        ("Train derails, says WhatsApp. Salt news at basaltnews.example", None),
+        ("Train derails in India, says WhatsApp. Salt news at basaltnews.example", None),
     ],
 )
 def test_names_are_hidden_however_they_are_written_and_ordinary_words_stay(bench, text, shown):
-    outlets = {"alt-news-hi": "www.altnews.in", "hindu-daily": "thehindu.com", "dainik-bhaskar": "db.example"}
+    outlets = {"alt-news-hi": "www.altnews.in", "hindu-daily": "thehindu.com", "dainik-bhaskar": "india.com"}
     sources = "".join(f'[[source]]\nname = "{name}"\nfeeds = ["https://{host}/"]\n' for name, host in outlets.items())
     bench.configure('[annotation]\nhidden_names = ["आज तक"]', sources)
     for source in ("train", "whatsapp"):
