@@ -14,6 +14,7 @@ from parakh.annotation.queues.registry import QUEUES
 from parakh.annotation.reconciling import Reconciler
 from parakh.annotation.studio.client import Json, Studio
 from parakh.annotation.studio.projects import PICTURES, Projects
+from parakh.annotation.studio.server import FOLDER
 from parakh.annotation.studio.uploads import Uploads
 from parakh.annotation.tables.assignments import Assignment, State
 from parakh.annotation.tables.projects import Project
@@ -72,11 +73,7 @@ class Pull:
                 self._ledger.projects.set_pulled_up_to(project, last_change)
             if everything or reconciler.is_needed(project, tasks):
                 reconciler.reconcile(project)
-        if files := Uploads(self._corpus, self._studio, self._projects).delete_withdrawn():
-            self._report.notes.append(
-                f"Label Studio no longer serves the purged pictures, but keeps their files. Ask whoever runs "
-                f"{self._studio.url} to delete these from its media folder: {', '.join(files)}"
-            )
+        self._delete_purged_pictures()
         self._report.notes += update_members(self._corpus, self._studio, self._projects, self._users)
 
     def report(self) -> PullReport:
@@ -91,6 +88,17 @@ class Pull:
             else:
                 self._report.skips += 1
         return self._report
+
+    def _delete_purged_pictures(self) -> None:
+        files = Uploads(self._corpus, self._studio, self._projects).delete_withdrawn()
+        if not self._corpus.settings.annotation.url:
+            for path in files:
+                (self._corpus.root / FOLDER / "media" / path).unlink(missing_ok=True)
+        elif files:
+            self._report.notes.append(
+                "Label Studio no longer serves the purged pictures, but keeps their files. Ask whoever runs "
+                f"{self._studio.url} to delete these from its media folder: {', '.join(files)}"
+            )
 
     def _give_up_on_others(self, present: Sequence[Project]) -> None:
         for project in self._ledger.projects.all():

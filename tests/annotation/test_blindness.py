@@ -123,6 +123,18 @@ def test_a_name_that_a_variant_garbles_is_hidden_too(variant, shown):
     assert MASK.sub("#", blinder.hide(variant, True, made_from="The Tarnwick Herald says it rained")) == shown
 
 
+def test_open_tasks_from_before_blinding_are_sent_again_once_and_lose_no_vote(desk):
+    desk.add("open")
+    desk.add("answered")
+    desk.push()
+    old = desk.task(A, "open")["id"]
+    desk.vote("answered", "Fake", "Fake", "Fake")
+    desk.corpus.db.execute("UPDATE assignments SET resend = true")  # as the migration leaves them
+    assert [sent.tasks for sent in desk.push(limit=0).sent] == [1, 1, 1]
+    assert (desk.names(A), desk.label("answered")) == (["answered", "open"], ("fake", "annotators"))
+    assert (desk.task(A, "open")["id"] != old, desk.push().sent) == (True, [])
+
+
 def test_a_task_holds_neither_the_label_nor_the_fact_check_behind_it(desk):
     rated = {"kind": "claim", "rating": "Pants on Fire", "title": "No, it is a hoax"}
     desk.add("same", "The very same claim", url="https://desk.example/pants", **rated)

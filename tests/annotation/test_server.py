@@ -33,6 +33,14 @@ def add_posts(workspace, count, **fields):
     )
 
 
+def wait_until(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
+
+
 def link(server, email):
     return next(member["links"]["en"] for member in server.served["team"] if member["email"] == email)
 
@@ -72,8 +80,7 @@ def test_a_server_that_dies_in_a_push_or_a_pull_costs_nothing(workspace, monkeyp
         assert workspace.pull().votes == 14
         orphan = server.label_studio
         server.process.kill()
-        while orphan.is_running() and orphan.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.05)
+        wait_until(lambda: not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE)
     assert [(row["label"], len(workspace.show(row["id"]).votes)) for row in workspace.export()] == [("fake", 3)] * 7
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", server.port))
@@ -186,8 +193,7 @@ def test_the_https_recipe_works(workspace, tmp_path):
 
     proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"])
     try:
-        while proxy.poll() is None and not (tmp_path / "pid").exists():  # written once it listens
-            time.sleep(0.05)
+        wait_until((tmp_path / "pid").exists)  # written once it listens
         with server:
             assert link(server, A).startswith(public)
             workspace.push()
