@@ -9,8 +9,6 @@ import sys
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from benchmarks.releases import benchmark_folder, release
 from parakh.curation.variants.attacks import ATTACKS, attack
 from parakh.modeling.base.calibration import Calibration
@@ -18,10 +16,9 @@ from parakh.modeling.base.metrics import estimate
 from parakh.modeling.base.model import Reporter
 from parakh.modeling.evaluation.evaluate import evaluate
 from parakh.modeling.inputs.dataset import Dataset, Instance, in_split, read_dataset
-from parakh.modeling.inputs.examples import FAKE
 from parakh.modeling.runs.registry import recipe
 from parakh.modeling.runs.run import Run, Scorer
-from parakh.modeling.runs.train import train
+from parakh.modeling.runs.train import train, training_data
 
 SEEN_ATTACKS = ("vowel_signs", "romanisation")
 SHOWN = ("fake_f1", "macro_f1", "weighted_f1", "calibration_error")
@@ -34,12 +31,15 @@ class Case(NamedTuple):
     attacked: bool = False
 
 
-_ONE_EPOCH_WITHOUT_LINKS = {"links": "remove", "epochs": 1, "adversarial_weight": 0}
+OFFICIAL = {"keep_leaks": True}
+"""Published scores are for models that may read everything."""
+_ONE_EPOCH_WITHOUT_LINKS = OFFICIAL | {"links": "remove", "epochs": 1, "adversarial_weight": 0}
 CASES = {
-    "hindi": Case("constraint-hindi", "hemt", attacked=True),
-    "hindi-xlmr": Case("constraint-hindi", "xlmr", {"epochs": 1}, attacked=True),
+    "hindi": Case("constraint-hindi", "hemt", OFFICIAL, attacked=True),
+    "hindi-default": Case("constraint-hindi", "hemt"),
+    "hindi-xlmr": Case("constraint-hindi", "xlmr", OFFICIAL | {"epochs": 1}, attacked=True),
     "hindi-no-links": Case("constraint-hindi", "hemt", _ONE_EPOCH_WITHOUT_LINKS),
-    "english": Case("constraint-english", "hemt"),
+    "english": Case("constraint-english", "hemt", OFFICIAL),
     "english-no-links": Case("constraint-english", "hemt", _ONE_EPOCH_WITHOUT_LINKS),
 }
 
@@ -71,11 +71,11 @@ def trained(name: str) -> tuple[Run, Dataset]:
 
 def report(name: str, split: str) -> None:
     run, dataset = trained(name)
-    result = evaluate(run, dataset if split == "test" else replace(dataset, adversarial=[]), split)
+    result = evaluate(run, dataset if split == "test" else replace(dataset, adversarial=[]), split, abstain=False)
     print(f"\n{name}, {split}: {result.rows:,} rows; trained in {run.record.cpu_seconds / 60:.1f} CPU minutes")
     scores = {result.model: result.metrics, "linear": result.baseline}
-    if run.model.settings.blend and not CASES[name].settings:
-        scores["without the blend"] = estimate(_unblended(run, dataset).outcomes(in_split(dataset.rows, split)))
+    if run.model.settings.blend and "epochs" not in CASES[name].settings:
+        scores["without the blend"] = estimate(unblended(run, dataset).outcomes(in_split(dataset.rows, split)))
     for title, metrics in scores.items():
         print(f"  {title}:", ", ".join(f"{metric} {metrics[metric]}" for metric in SHOWN))
     print(f"  macro-F1 gained: {result.gain}", *result.notes)
@@ -84,11 +84,11 @@ def report(name: str, split: str) -> None:
     sys.stdout.flush()
 
 
-def _unblended(run: Run, dataset: Dataset) -> Scorer:
-    rows = in_split(dataset.rows, "validation")
+def unblended(run: Run, dataset: Dataset) -> Scorer:
+    validation = training_data(dataset, run.view).validation
     with run.model.caching():
-        scores = run.model.scores([run.view.shown(row.example) for row in rows])
-    return Scorer(run.view, [run.model], Calibration.fit([scores], np.array([row.label == FAKE for row in rows])))
+        scores = run.model.scores([sample.example for sample in validation])
+    return Scorer(run.view, [run.model], Calibration.fit([scores], validation))
 
 
 if __name__ == "__main__":

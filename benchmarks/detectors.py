@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 from benchmarks import detection
 from benchmarks.releases import benchmark_folder, release
-from parakh.modeling.base.calibration import calibrate
 from parakh.modeling.base.metrics import difference, estimate
 from parakh.modeling.base.model import Reporter
 from parakh.modeling.ensembles.ensemble import MEMBERS
@@ -25,11 +24,13 @@ from parakh.modeling.inputs.dataset import Dataset, in_split, read_dataset
 from parakh.modeling.inputs.folds import fold_of_groups
 from parakh.modeling.runs import files
 from parakh.modeling.runs.registry import recipe
-from parakh.modeling.runs.run import Run, Scorer
-from parakh.modeling.runs.train import train, training_data
+from parakh.modeling.runs.run import Run
+from parakh.modeling.runs.train import train
 
-MODELS = ("auto", "linear", "emfnd", "social", "f2ind", "late", "cnn-lstm", "forest", "handmade")
+MODELS = ("auto", "linear", "emfnd", "social", "f2ind", "late", "cnn-lstm", "forest", "svm", "handmade")
 REPORTER = Reporter(notify=lambda line: print(line, file=sys.stderr, flush=True))
+# The texts as they were posted, without the metadata that gives the label away.
+_AS_POSTED = {"formatting": "keep", "links": "host", "style_weights": False}
 OBJECTS = {"object_encoder": "facebook/detr-resnet-50"}
 
 
@@ -40,11 +41,12 @@ class Case(NamedTuple):
     shared: dict[str, str] = {}
     """Members of `auto` that benchmarks.detection trains too, with its names for them."""
     attacked: bool = False
+    settings: dict[str, Any] = _AS_POSTED
 
 
 SETS = {
-    "constraint-hindi": Case(30, shared={"hemt": "hindi"}, attacked=True),
-    "constraint-english": Case(30, shared={"hemt": "english"}),
+    "constraint-hindi": Case(30, shared={"hemt": "hindi"}, attacked=True, settings=detection.OFFICIAL),
+    "constraint-english": Case(30, shared={"hemt": "english"}, settings=detection.OFFICIAL),
     "mediaeval": Case(4),
     "fakeddit": Case(4, {"train": 4000, "validation": 1000, "test": 2000}),
     "weibo": Case(6, {"train": 1800, "test": 700}),
@@ -70,12 +72,12 @@ def trained(name: str, model: str, dataset: Dataset) -> Run:
     members = folder / "auto" / MEMBERS
     if (members / model / files.RECORD).exists():
         return Run.load(members / model)
-    overrides: dict[str, Any] = {}
+    overrides = dict(SETS[name].settings)
     if model == "auto":
         _share(SETS[name], members)
         overrides["minutes"] = SETS[name].minutes
     elif model.endswith("-objects"):
-        overrides = OBJECTS
+        overrides |= OBJECTS
     return train(recipe(model.removesuffix("-objects"), "cpu", overrides), dataset, folder / model, REPORTER)
 
 
@@ -102,7 +104,7 @@ def report(name: str, models: list[str], split: str) -> None:
         print("  ", *(f"{metric} {scores[metric]};" for metric in ("macro_f1", "fake_f1", "weighted_f1")))
         print("   less linear:", difference([outcomes], [linear.scorer.outcomes(rows)], "macro_f1")[0])
         if run.model.settings.blend and model in MODELS:
-            print("   without the blend:", estimate(_unblended(run, dataset).outcomes(rows))["macro_f1"])
+            print("   without the blend:", estimate(detection.unblended(run, dataset).outcomes(rows))["macro_f1"])
         for line in run.record.leaderboard:
             print("  ", line)
         if run.plan.model == "emfnd":
@@ -111,16 +113,9 @@ def report(name: str, models: list[str], split: str) -> None:
         sys.stdout.flush()
 
 
-def _unblended(run: Run, dataset: Dataset) -> Scorer:
-    validation = training_data(dataset, run.view).validation
-    with run.model.caching():
-        scores = run.model.scores([sample.example for sample in validation])
-    return Scorer(run.view, [run.model], calibrate([scores], validation)[0])
-
-
 def social_context() -> None:
     """The paper's first two tests, on folds, since the test split has only ten pictures."""
-    shared = OBJECTS | {"blend": False, "resampling": "none"}
+    shared = _AS_POSTED | OBJECTS | {"blend": False, "resampling": "none"}
     recipes = {
         "text and picture": recipe("social", "cpu", shared | {"social": False}),
         "with social context": recipe("social", "cpu", shared),

@@ -1,54 +1,65 @@
-"""How faithful and how fast explanations of HEMT-Fake are, on random test posts of CONSTRAINT Hindi.
+"""How faithful and how fast explanations are, on random posts of CONSTRAINT Hindi.
 
-python -m benchmarks.explanations [POSTS] [POSTS_FOR_LIME]
+python -m benchmarks.explanations [--validation] [--case CASE] [--posts N] [METHOD[:SAMPLES]...]
 
-LIME is slow, so it is compared on the first few. Times are CPU seconds on one thread.
+The detector is that of a case of benchmarks.detection. With --validation the posts are from the validation split,
+which is the way to choose a sample count. Times are CPU seconds on one thread.
 """
 
-import sys
+import argparse
 import time
 from random import Random
 
 import numpy as np
 import torch
 
-from benchmarks.detection import trained
+from benchmarks.detection import CASES, trained
 from parakh.modeling.base.metrics import RESAMPLES, Estimate
 from parakh.modeling.base.model import Scores
-from parakh.modeling.explaining.explain import Options, explain, word_game
+from parakh.modeling.explaining.explain import Options, explain, word_values
 from parakh.modeling.explaining.quality import faithfulness
 from parakh.modeling.inputs.dataset import Instance, in_split
-from parakh.modeling.inputs.spans import word_spans
 from parakh.modeling.runs.run import Run
 
 
-def measured(run: Run, row: Instance, method: str) -> list[float]:
-    """The seconds that an explanation takes, its two shifts and its fidelity."""
+def measured(run: Run, row: Instance, options: Options) -> list[float]:
+    """An explanation's seconds, its two shifts, its fidelity, and whether its words add up against the verdict."""
     started = time.process_time()
-    found = explain(run, row, Options.model_validate({"method": method}))
+    found = explain(run, row, options)
     seconds = time.process_time() - started
-    game = word_game(run, row.example, word_spans(found.text), found.label)
-    quality = faithfulness(game, np.array([word.weight for word in found.words]), np.random.default_rng(1))
-    return [seconds, quality.top_shift, quality.random_shift, quality.fidelity or 0]
+    assert found.label
+    read = [word for word in found.words if not word.ignored]
+    weights = np.array([word.weight for word in read])
+    values = word_values(run, row.example, [(word.start, word.end) for word in read], found.label)
+    quality = faithfulness(values, weights, np.random.default_rng(1))
+    return [seconds, quality.top_shift, quality.random_shift, quality.fidelity or 0, weights.sum() < 0]
 
 
-def report(title: str, figures: Scores) -> None:
-    seconds, top, random, fidelity = figures.mean(0)
-    resampled = figures[np.random.default_rng(0).integers(len(figures), size=(RESAMPLES, len(figures)))].mean(1)
-    ratio = Estimate.of(top / random, resampled[:, 1] / resampled[:, 2])
-    print(
-        f"{title}, {len(figures)} posts: {seconds:.1f} s each; top words {top:.3f}, random words {random:.3f},", end=" "
-    )
-    print(f"ratio {ratio}; fidelity {fidelity:.3f}", flush=True)
+def mean(figures: Scores) -> Estimate:
+    draws = np.random.default_rng(0).integers(len(figures), size=(RESAMPLES, len(figures)))
+    return Estimate.of(figures.mean(), figures[draws].mean(1))
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("methods", nargs="*", default=["deletion", "shap", "attention", "lime"])
+    parser.add_argument("--case", choices=CASES, default="hindi-default")
+    parser.add_argument("--posts", type=int, default=50)
+    parser.add_argument("--validation", action="store_true")
+    asked = parser.parse_args()
     torch.set_num_threads(1)
-    posts, for_lime = [int(size) for size in sys.argv[1:]] or [20, 4]
-    hindi, dataset = trained("hindi")
-    rows = Random(42).sample(in_split(dataset.rows, "test"), posts)
-    by_method = {method: np.array([measured(hindi, row, method) for row in rows]) for method in ("shap", "attention")}
-    for method, found in by_method.items():
-        report(method, found)
-    report("shap", by_method["shap"][:for_lime])
-    report("lime", np.array([measured(hindi, row, "lime") for row in rows[:for_lime]]))
+    detector, dataset = trained(asked.case)
+    posts = in_split(dataset.rows, "validation" if asked.validation else "test")
+    posts = Random(42).sample([post for post in posts if not detector.reason_to_abstain(post.example)], asked.posts)
+    first = None
+    for name in asked.methods:
+        method, _, samples = name.partition(":")
+        chosen = Options.model_validate({"method": method, "samples": samples or None})
+        seconds, top, random, fidelity, against = np.array([measured(detector, post, chosen) for post in posts]).T
+        first = fidelity if first is None else first
+        print(
+            f"{name}, {len(posts)} posts: {seconds.mean():.2f} s each; top parts {top.mean():.3f}, random parts "
+            f"{random.mean():.3f}; fidelity {mean(fidelity)}, less the first {mean(fidelity - first)}; "
+            f"{against.sum():.0f} add up against the verdict",
+            flush=True,
+        )

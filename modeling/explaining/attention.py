@@ -14,7 +14,7 @@ from parakh.modeling.runs.run import Run
 
 def attention_of(run: Run, example: Example) -> Attention:
     if not (found := run.model.attention(run.view.shown(example))):
-        raise ParakhError(f"{run.plan.model} has no attention over words. Explain it with shap or lime.")
+        raise ParakhError(f"{run.plan.model} has no attention over words. Explain it by another method.")
     return found
 
 

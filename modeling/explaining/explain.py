@@ -17,21 +17,22 @@ from parakh.modeling.base.model import Scores
 from parakh.modeling.explaining import parts
 from parakh.modeling.explaining.attention import attention_of, part_attention
 from parakh.modeling.explaining.quality import Quality, correlation, faithfulness, rationale_overlap
-from parakh.modeling.explaining.surrogates import Masks, ValueFunction, adding_up_to, lime, shapley
+from parakh.modeling.explaining.surrogates import Masks, ValueFunction, adding_up_to, deletion, lime, shapley
 from parakh.modeling.inputs.dataset import Instance
 from parakh.modeling.inputs.examples import Example, Picture
 from parakh.modeling.inputs.spans import Span, part_spans, sentence_spans, without
 from parakh.modeling.runs.predict import Prediction, predict
 from parakh.modeling.runs.run import Run
 
-DEFAULT_SAMPLES = {"shap": 200, "lime": 5000, "attention": 0}
+_SURROGATES = {"deletion": deletion, "shap": shapley, "lime": lime}
+DEFAULT_SAMPLES = {"deletion": 400, "shap": 200, "lime": 5000, "attention": 0}
 _SAMPLES_A_PART = 3
 _LEAST_REGION_SAMPLES = 64
 _EXAMPLES_AT_ONCE = 512
 
 
 class Options(Strict):
-    method: Literal["shap", "lime", "attention"] = "shap"
+    method: Literal["deletion", "shap", "lime", "attention"] = "deletion"
     samples: int | None = Field(None, ge=16)
     measure: bool = False
     seed: int = Field(42, ge=0)
@@ -64,9 +65,9 @@ class Explanation(Prediction):
     language: str | None
     threshold: float
     margin: float | None = None
-    """How far the score lies past the threshold, in log-odds. SHAP's `modalities` add up to it."""
+    """How far the score lies past the threshold, in log-odds. The weights of the modalities add up to it."""
     words: list[Weighted] = field(default_factory=list)
-    """Every part of the text, punctuation and emoji too. SHAP's add up to the weight of the modality `text`."""
+    """Every part of the text, punctuation too. Except by lime or attention, they add up to the text's weight."""
     sentences: list[Weighted] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     modalities: dict[str, float] = field(default_factory=dict)
@@ -100,7 +101,7 @@ def explain(run: Run, row: Instance, options: Options) -> Explanation:
     words = [Weighted(*span, weight_of.get(span, 0), span not in weight_of) for span in part_spans(example.text)]
     return replace(
         bare,
-        margin=float(margins(run, prediction.label, [example])[0]),
+        margin=abs(float(run.scorer.log_odds([example])[0] - logit(bare.threshold))),
         words=words,
         sentences=_by_sentence(example.text, words),
         regions=explainer.regions(example, modalities.get("picture", 0)),
@@ -110,25 +111,19 @@ def explain(run: Run, row: Instance, options: Options) -> Explanation:
     )
 
 
-def margins(run: Run, label: Label, examples: Sequence[Example]) -> Scores:
-    """How far each score lies on the label's side of the threshold, in log-odds."""
-    beyond: Scores = run.scorer.log_odds(examples) - logit(run.record.calibration.threshold)
-    return beyond if label == "fake" else -beyond
-
-
 def word_values(run: Run, example: Example, spans: Sequence[Span], label: Label) -> ValueFunction:
     return _values(run, label, partial(parts.with_words, example, spans))
 
 
 def _values(run: Run, label: Label, masked: Callable[[Masks], list[Example]]) -> ValueFunction:
-    """The margin of what each mask leaves of an example."""
+    """The log-odds of the label, for what each mask leaves of an example."""
 
     def values(masks: Masks) -> Scores:
         # By size, so that each lot holds texts of about one length.
         order, found = np.argsort(masks.sum(1), kind="stable"), np.zeros(len(masks))
         for lot in np.array_split(order, len(masks) // _EXAMPLES_AT_ONCE + 1):
-            found[lot] = margins(run, label, masked(masks[lot]))
-        return found
+            found[lot] = run.scorer.log_odds(masked(masks[lot]))
+        return found if label == "fake" else -found
 
     return values
 
@@ -146,6 +141,7 @@ class _Explainer:
         self._run, self._method, self._seed, self._label = run, options.method, options.seed, label
         self._samples = options.samples or DEFAULT_SAMPLES[options.method]
         self._rng = np.random.default_rng(options.seed)
+        self._threshold = float(logit(run.record.calibration.threshold)) * (1 if label == "fake" else -1)
 
     def modalities(self, example: Example) -> dict[str, float]:
         """Exact Shapley values, since there are at most three."""
@@ -155,7 +151,9 @@ class _Explainer:
             return {name: share for name, share in attention_of(self._run, example).modalities.items() if name in names}
         values = _values(self._run, self._label, partial(parts.with_modalities, example, names))
         # With nothing to read the detector gives no verdict, so the weights start from the threshold.
-        weights = shapley(lambda masks: values(masks) * masks.any(1), len(names), 16, self._rng)
+        weights = shapley(
+            lambda masks: np.where(masks.any(1), values(masks), self._threshold), len(names), 16, self._rng
+        )
         return dict(zip(names, weights.tolist(), strict=True))
 
     def words(self, example: Example, spans: Sequence[Span], total: float) -> Scores:
@@ -181,18 +179,15 @@ class _Explainer:
             return []
         values = _values(self._run, self._label, partial(parts.with_regions, example, example.picture))
         samples = max(_LEAST_REGION_SAMPLES, self._samples // 5)
-        if self._method == "lime":
-            weights = lime(values, len(parts.REGIONS), samples, self._rng)
-        else:
-            weights = adding_up_to(total, shapley(values, len(parts.REGIONS), samples, self._rng))
+        weights = _SURROGATES[self._method](values, len(parts.REGIONS), samples, self._rng)
+        weights = weights if self._method == "lime" else adding_up_to(total, weights)
         return [Region(box, float(weight)) for box, weight in zip(parts.REGIONS, weights, strict=True)]
 
     def quality(self, row: Instance, spans: Sequence[Span], weights: Scores) -> Quality:
-        example, threshold = row.example, float(logit(self._run.record.calibration.threshold))
+        example = row.example
         values = word_values(self._run, example, spans, self._label)
-        offset = threshold if self._label == "fake" else -threshold
         # Samples of its own, so that every method meets the same random deletions.
-        found = faithfulness(lambda masks: values(masks) + offset, weights, np.random.default_rng([self._seed, 1]))
+        found = faithfulness(values, weights, np.random.default_rng([self._seed, 1]))
         weakest = int(np.argmin(np.abs(weights)))
         shorter = without(example.text, [spans[weakest]])
         cut = len(example.text) - len(shorter)
@@ -205,7 +200,8 @@ class _Explainer:
         )
 
     def _shared_out(self, values: ValueFunction, passage_of: NDArray[np.intp]) -> Scores:
-        """Each word's even share of the Shapley value of the passage that it is in."""
+        """Each word's even share of the weight of the passage that it is in."""
         sizes = np.bincount(passage_of)
-        weights = shapley(lambda masks: values(masks[:, passage_of]), len(sizes), self._samples, self._rng)
+        surrogate = _SURROGATES[self._method]
+        weights = surrogate(lambda masks: values(masks[:, passage_of]), len(sizes), self._samples, self._rng)
         return np.asarray((weights / sizes)[passage_of])

@@ -24,7 +24,7 @@ class WordEffect:
 class Explanations:
     items: list[Explanation]
     words: list[WordEffect]
-    """Global SHAP: the words with the most weight over all items, from the most fake to the most real."""
+    """The words with the most weight over all items, from the most fake to the most real."""
     modalities: dict[str, float]
     """The mean size of each one's weight."""
     quality: dict[str, float]

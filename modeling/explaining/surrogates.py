@@ -1,8 +1,8 @@
-"""KernelSHAP and LIME: what each part adds to a value, from the values of subsets of the parts."""
+"""Ways to estimate what each part adds to a value, from the values of subsets of the parts."""
 
 from collections.abc import Callable
 from itertools import combinations
-from math import comb
+from math import ceil, comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,15 @@ ValueFunction = Callable[[Masks], Scores]
 """The value of each row of masks, in which True keeps a part."""
 
 LIME_KERNEL_WIDTH = 0.75
+_LEAST_KEPT = 0.25
 _BINDING = 1e6
 _NEGLIGIBLE = 1e-6
+
+
+def deletion(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
+    """A regression on random deletions that leave a quarter or more. Scraps say little of how the whole is read."""
+    masks = random_masks(parts, rng.integers(ceil(_LEAST_KEPT * parts), parts + 1, samples), rng)
+    return np.asarray(Ridge().fit(masks, _evaluated(value_of, masks)).coef_)
 
 
 def shapley(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:

@@ -1,7 +1,7 @@
 """A random forest on the text's and the picture's embeddings."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,16 +9,14 @@ from pydantic import Field
 from sklearn.ensemble import RandomForestClassifier
 from torch import Tensor
 
-from parakh.modeling.base.model import Epoch, TrainingData
-from parakh.modeling.inputs.examples import FAKE, Example, training_weights
+from parakh.modeling.inputs.examples import FAKE, Sample, training_weights
 from parakh.modeling.inputs.profile import Profile
-from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
-from parakh.modeling.neural.frozen_text import Arrays
-from parakh.modeling.neural.vectors import VectorOutput, two_logits, vectors_of
+from parakh.modeling.models.embeddings import EmbeddingClassifier, EmbeddingSettings
+from parakh.modeling.neural.fitted import Arrays
+from parakh.modeling.neural.vectors import Matrix, two_logits
 
 
-class ForestSettings(TwoVectorSettings):
-    text: Literal["mean", "none"] = "mean"
+class ForestSettings(EmbeddingSettings):
     trees: int = Field(100, ge=2)
 
 
@@ -53,33 +51,25 @@ class Trees(Arrays):
                 return self.fake_shares[nodes].mean(1)
             nodes = below
 
+    def logits(self, vectors: Tensor) -> Tensor:
+        return two_logits(self(vectors).logit(0.5 / len(self.roots)))
 
-class Forest(TwoVectors):
+
+class Forest(EmbeddingClassifier):
     schema = ForestSettings
     settings: ForestSettings
 
     def __init__(self, settings: ForestSettings, profile: Profile) -> None:
         super().__init__(settings, profile)
-        self.requires_grad_(False)
         self.trees = Trees()
 
-    def forward(self, examples: Sequence[Example]) -> VectorOutput:
-        vectors = torch.cat(self.vectors(examples)[0], 1)
-        shares = self.trees(vectors) if self.trees.is_fitted else torch.full_like(vectors[:, 0], 0.5)
-        return VectorOutput(two_logits(shares.logit(0.5 / self.settings.trees)), vectors=vectors)
+    @property
+    def classifier(self) -> Trees:
+        return self.trees
 
-    def timings(self, data: TrainingData) -> tuple[float, float]:
-        return 0, 0
-
-    def fit(self, data: TrainingData) -> list[Epoch]:
-        with self.caching():
-            vectors = vectors_of(self.outputs([sample.example for sample in data.train], data.reporter.progress))
+    def fit_classifier(self, vectors: Matrix, samples: Sequence[Sample]) -> None:
         forest = RandomForestClassifier(
-            self.settings.trees,
-            min_samples_leaf=2,
-            random_state=self.settings.seed,
-            n_jobs=torch.get_num_threads(),
+            self.settings.trees, min_samples_leaf=2, random_state=self.settings.seed, n_jobs=torch.get_num_threads()
         )
-        weights = training_weights(data.train, self.settings.class_weights)
-        self.trees.take(forest.fit(vectors, [sample.label for sample in data.train], weights))
-        return []
+        weights = training_weights(samples, self.settings.class_weights)
+        self.trees.take(forest.fit(vectors, [sample.label for sample in samples], weights))

@@ -19,7 +19,7 @@ from parakh.modeling.inputs.folds import valid_folds
 from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.neural.classifier import Output
 from parakh.modeling.neural.coattention import HEAD_WIDTH, TwoStreamSettings
-from parakh.modeling.neural.frozen_text import Arrays
+from parakh.modeling.neural.fitted import KernelMachine
 from parakh.modeling.neural.resampling import Resampling, resampled
 from parakh.modeling.neural.vectors import Features, VectorNetwork, two_logits
 
@@ -41,15 +41,8 @@ class SocialSettings(TwoStreamSettings):
     classifier_epochs: int = Field(30, ge=1)
 
 
-class Svm(Arrays):
+class Svm(KernelMachine):
     """PCA and an RBF SVM."""
-
-    mean: Tensor
-    components: Tensor
-    supports: Tensor
-    coefficients: Tensor
-    bias: Tensor
-    gamma: Tensor
 
     def fit(self, table: Features, samples: Sequence[Sample], settings: SocialSettings) -> str:
         """Search by folds of stories, each resampled apart from its held-out rows, and say what was chosen."""
@@ -73,12 +66,6 @@ class Svm(Arrays):
         # scikit-learn's margin is positive for the second class, which is real.
         self.keep(mean=pca.mean_, components=pca.components_, supports=machine.support_vectors_, gamma=machine.gamma)
         self.keep(coefficients=-machine.dual_coef_[0], bias=-machine.intercept_)
-
-    def logits(self, vectors: Tensor) -> Tensor:
-        reduced = (vectors.double() - self.mean) @ self.components.double().T
-        margins = torch.exp(-self.gamma * torch.cdist(reduced, self.supports) ** 2) @ self.coefficients + self.bias
-        # A margin of 1 is about 3 in log-odds.
-        return two_logits(3 * margins.float())
 
 
 def _sampled(kept: list[int], table: Features, settings: SocialSettings) -> list[int]:

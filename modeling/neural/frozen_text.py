@@ -9,7 +9,7 @@ from typing import Literal
 import torch
 from pydantic import Field, NonNegativeInt
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import Tensor
 
 from parakh.modeling.base.model import Epoch, TrainingData
 from parakh.modeling.base.settings import NetworkSettings
@@ -19,6 +19,7 @@ from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.neural.batches import scoring_batches
 from parakh.modeling.neural.device import usable_device
 from parakh.modeling.neural.encoders.text import TextEncoder, TextStates
+from parakh.modeling.neural.fitted import Arrays
 from parakh.modeling.neural.network import Network
 
 _TEXTS_MEASURED = 256
@@ -34,18 +35,6 @@ class FrozenTextSettings(NetworkSettings):
     epochs: int = Field(4, ge=1)
     batch_size: int = Field(32, ge=1)
     head_learning_rate: float = Field(1e-3, gt=0)
-
-
-class Arrays(nn.Module):
-    """What scikit-learn fitted, kept without pickle. The shapes are not known until then."""
-
-    @property
-    def is_fitted(self) -> bool:
-        return any(True for _ in self.buffers())
-
-    def keep(self, **arrays: object) -> None:
-        for name, array in arrays.items():
-            self.register_buffer(name, torch.as_tensor(array).contiguous())
 
 
 class FrozenTextNetwork(Network):

@@ -99,7 +99,7 @@ class Detector:
         text: str = "",
         picture: PathName | bytes | None = None,
         *,
-        method: str = "shap",
+        method: str = "deletion",
         samples: int | None = None,
         measure: bool = False,
         seed: int = 42,
@@ -125,7 +125,7 @@ class Detector:
         columns: Mapping[str, str] | None = None,
         split: str | None = None,
         sample: int | None = None,
-        method: str = "shap",
+        method: str = "deletion",
         samples: int | None = None,
         measure: bool = False,
         seed: int = 42,
@@ -139,7 +139,7 @@ class Detector:
             columns: As for `predict_all`.
             split: The split of a release, by default "test". Give it if `items` is a name on the Hub.
             sample: The number of items to draw at random. By default 50 of a release, and otherwise all.
-            method: "shap", "lime" or "attention".
+            method: "deletion", "shap", "lime" or "attention".
             samples: The number of shortened copies of each text that the detector scores.
             measure: Whether to check each explanation against the detector.
             seed: For drawing the items and the copies.

@@ -166,7 +166,7 @@ def weight_table(item: Explanation) -> Table:
     weights += [(f"The {name}", weight) for name, weight in item.modalities.items() if name != "text"]
     if item.method == "attention":
         return Table("Where the detector looked", ("Part", "Attention"), [(one, f"{at:.2f}") for one, at in weights])
-    if item.method == "shap":
+    if item.method != "lime":
         weights.append(("In all, past the threshold", sum(weight for _, weight in weights)))
     rows = [(part, f"{weight:+.2f}") for part, weight in weights]
     return Table("What moved the detector", ("Part", f"Weight for {item.label}"), rows)

@@ -25,9 +25,10 @@ def own_cache_and_one_thread(tmp_path_factory):
 def stopped_clock(monkeypatch):
     """No time passes, so that a busy machine changes nothing that `auto` or the training loop decides."""
     from parakh.modeling.ensembles import auto
+    from parakh.modeling.models import embeddings
     from parakh.modeling.neural.training import loop
 
-    for module in (auto, loop):
+    for module in (auto, embeddings, loop):
         monkeypatch.setattr(module, "monotonic", lambda: 0)
 
 

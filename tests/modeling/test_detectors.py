@@ -65,11 +65,12 @@ def built(model, settings, samples):
 @pytest.mark.parametrize(
     ("model", "signal", "changes"),
     [
-        *((model, signal, {}) for model in (*SMALL, "handmade", "forest") for signal in ("text", "picture")),
+        *((model, signal, {}) for model in (*SMALL, "handmade", "forest", "svm") for signal in ("text", "picture")),
         ("emfnd", "followers", {"stacking_folds": 0}),
         ("social", "followers", {}),
         ("social", "followers", {"classifier": "fnn", "classifier_epochs": 40}),
         ("social", "followers", {"classifier": "cnn", "classifier_epochs": 6}),
+        ("svm", "text", {"max_rows": 100}),
         ("late", "picture", {}),
         ("cnn-lstm", "text", {}),
         ("f2ind", "picture", {"text": "none", "anfis": False}),

@@ -42,7 +42,7 @@ def test_sampled_weights_share_an_interaction_and_keep_to_their_budget(surrogate
     assert len(asked) <= samples + 2
 
 
-@pytest.mark.parametrize("method", ["shap", "lime"])
+@pytest.mark.parametrize("method", ["deletion", "shap", "lime"])
 @pytest.mark.parametrize(("sign", "label"), [(FAKE_SIGN, "fake"), (REAL_SIGN, "real")])
 def test_the_planted_word_speaks_most_for_the_prediction(hemt, method, sign, label):
     found = hemt.explain(f"🙏 सरकार किसानों बिजली। गाँव {sign} बारिश", method=method)
@@ -51,11 +51,11 @@ def test_the_planted_word_speaks_most_for_the_prediction(hemt, method, sign, lab
     assert found.sentences[1].weight > abs(found.sentences[0].weight)
 
 
-@pytest.mark.parametrize("sign", [FAKE_SIGN, REAL_SIGN, ""])
-def test_the_parts_add_up_to_the_distance_from_the_threshold(hemt, linear, sign):
+@pytest.mark.parametrize(("sign", "method"), [(FAKE_SIGN, "deletion"), (REAL_SIGN, "shap"), ("", "deletion")])
+def test_the_parts_add_up_to_the_distance_from_the_threshold(hemt, linear, sign, method):
     text = f"Jaipur News: सरकार {sign} नदी! ₹2,000 गाँव 🙏 https://t.co/x | Latest Updates"
     for detector, shown in ((linear, None), (hemt, picture(COLOURS[0]))):
-        found = detector.explain(text, shown, samples=32)
+        found = detector.explain(text, shown, method=method, samples=32)
         assert found.margin == pytest.approx(abs(logit(found.probability_fake) - logit(found.threshold)), abs=1e-3)
         assert sum(found.modalities.values()) == pytest.approx(found.margin, abs=1e-3)
         for parts, modality in ((found.words, "text"), (found.sentences, "text"), (found.regions, "picture")):
@@ -122,7 +122,7 @@ def test_a_sample_of_a_dataset_gives_global_words_and_measures(hemt, release):
 
 @pytest.mark.parametrize("text", ["नदी", "🙏🙏", "नदी नदी"])
 def test_the_shortest_texts_are_explained(hemt, text):
-    for method in ("shap", "lime", "attention"):
+    for method in ("deletion", "shap", "lime", "attention"):
         assert len(hemt.explain(text, method=method, measure=True).words) == text.count("नदी")
 
 
