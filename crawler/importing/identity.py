@@ -55,7 +55,12 @@ class Identities:
             return item_id(self._source, *map(_however_saved, identity))
 
         former = {index: id_of(each.former_identity) for index, each in enumerate(arrivals) if each.former_identity}
-        used = {*self._store.numbers(former.values()), *self._store.purged(former.values())} if former else ()
+        numbers = self._store.numbers(former.values())
+        # A fact-check that was imported as one was not misread.
+        misread = {
+            item.id for item in self._store.items(list(numbers.values()), ("record",)) if item.kind != "factcheck"
+        }
+        used = misread | self._store.purged(former.values())
         return [former[n] if former.get(n) in used else id_of(each.identity) for n, each in enumerate(arrivals)]
 
     def _take(self, first: str, marks: Marks, stored: dict[str, Marks], may_be_new: bool) -> str:

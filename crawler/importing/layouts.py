@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from parakh.corpus.datafiles import Strict, read_toml
 from parakh.corpus.errors import ParakhError
@@ -13,6 +14,14 @@ from parakh.crawler.importing.options import Meaning
 
 PLAIN = "table"
 _KINDS_OF_TEXT = ("claim", "statement", "article")
+
+
+class Choice(NamedTuple):
+    columns: dict[str, str]
+    """For each field."""
+    debunk: str | None = None
+    """A column that would have been the text, but for the claim beside it."""
+    unread_claim: str | None = None
 
 
 class Layout(Strict):
@@ -42,23 +51,29 @@ class Layout(Strict):
     def fits(self, columns: Collection[str]) -> bool:
         return any(set(map(spelling, names)) <= set(map(spelling, columns)) for names in self.recognised_by)
 
-    def match(
-        self, columns: Collection[str], chosen: Mapping[str, str], wants_articles: bool = False
-    ) -> dict[str, str]:
+    def match(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
         """The column for each field. The curator's choice stands, and is not used for another field."""
-        found = self.candidates(columns, chosen)
-        claim, statement, article = (found.pop(field, None) for field in _KINDS_OF_TEXT)
-        # Beside a claim, an article is the fact-check, and the label is not about that.
-        debunks = found.get("text") == article and not wants_articles
-        claim = claim or (statement if debunks else None)
-        if claim and "text" not in chosen and ("rating" in found or "text" not in found or debunks):
-            found["text"] = claim
-        if "text" not in found and "text" not in chosen and "title" in found:
-            found["text"] = found.pop("title")
-        return found
+        return self.choose(columns, chosen, wants_articles=False).columns
 
-    def candidates(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
-        """As `match`, before it is decided whether the text, the claim or the title is the item's text."""
+    def choose(self, columns: Collection[str], chosen: Mapping[str, str], wants_articles: bool) -> Choice:
+        found = self._by_name(columns, chosen)
+        claim, statement, article = (found.pop(field, None) for field in _KINDS_OF_TEXT)
+        text = found.get("text")
+        if "text" in chosen:
+            return Choice(found)
+        # Beside a claim, an article is the fact-check, and the label is not about that.
+        is_debunk = text == article and not wants_articles
+        if claim and ("rating" in found or not text):
+            text = None
+        elif not (is_debunk and (claim := claim or statement)):
+            if not text and "title" in found:
+                found["text"] = found.pop("title")
+            return Choice(found, unread_claim=claim)
+        if (text or "rating" in found) and "title" not in chosen:
+            found.pop("title", None)  # the fact-checker's headline, which gives the verdict away
+        return Choice(found | {"text": claim}, debunk=text)
+
+    def _by_name(self, columns: Collection[str], chosen: Mapping[str, str]) -> dict[str, str]:
         spelt = {spelling(column): column for column in columns}
         found = {field: spelt[spelling(name)] for field, name in chosen.items() if name and spelling(name) in spelt}
         free = {key: column for key, column in spelt.items() if column not in found.values()}

@@ -39,32 +39,30 @@ class RowReader:
         self.day_first = given.options.day_first
         named = {"fake", "real"}.intersection(words(fold(given.file.path.name)))
         self._from_name = {"given_label": named.pop()} if layout.label_in_name and len(named) == 1 else {}
-        self._usable = set(map(spelling, (*layout.names, *given.options.columns.values())))
-        self._names: list[str] = []
-        self._others: dict[str, None] = {}
+        self._usable_names = set(map(spelling, (*layout.names, *given.options.columns.values())))
+        self._usable_columns: list[str] = []
+        self._all_columns: dict[str, None] = {}
         self._unknown_labels: list[str] = []
         self._choose_columns()
 
     def add_columns(self, names: Collection[str]) -> None:
-        self._others.update((name, None) for name in names if name and not _ROW_NUMBERS.fullmatch(name))
-        if usable := [name for name in names if spelling(name) in self._usable or name == "1"]:
-            self._names += usable
+        self._all_columns.update((name, None) for name in names if name and not _ROW_NUMBERS.fullmatch(name))
+        if usable := [name for name in names if spelling(name) in self._usable_names or name == "1"]:
+            self._usable_columns += usable
             self._choose_columns()
-        self._given.report.name_columns(self.columns, (name for name in self._others if name not in self._read))
+        self._given.report.name_columns(self.columns, (name for name in self._all_columns if name not in self._read))
 
     def _choose_columns(self) -> None:
         options = self._given.options
-        chosen = {"text": "1"} | options.columns if not options.header and len(self._others) == 1 else options.columns
-        candidates = self._layout.candidates(self._names, chosen)
-        columns = self.columns = self._layout.match(self._names, chosen, options.kind in ("article", "factcheck"))
+        is_only_text = not options.header and len(self._all_columns) == 1
+        chosen = {"text": "1"} | options.columns if is_only_text else options.columns
+        choice = self._layout.choose(
+            self._usable_columns, chosen, wants_articles=options.kind in ("article", "factcheck")
+        )
+        columns = self.columns = choice.columns
+        self._debunk, self.unread_claim = choice.debunk, choice.unread_claim
         if not options.keep_splits:
             columns.pop("split", None)
-        is_claim = "claim" in candidates and columns.get("text") == candidates["claim"]
-        self.unread_claim = None if is_claim or "text" in chosen else candidates.get("claim")
-        is_statement = not is_claim and candidates.get("text", columns.get("text")) != columns.get("text")
-        self._debunk = candidates.get("text") if is_statement or (is_claim and "rating" not in columns) else None
-        if (self._debunk or options.kind == "claim" or (is_claim and "rating" in columns)) and "title" not in chosen:
-            columns.pop("title", None)  # the fact-checker's headline, which gives the verdict away
         self._read = set(columns.values())
         self._verbatim = [(_VERBATIM[field], name) for field, name in columns.items() if field in _VERBATIM]
         self._other_texts = list(self._layout.columns.get("other_text", ()))
@@ -84,7 +82,7 @@ class RowReader:
             raise ValueError(f"its '{columns['text']}' is empty")
         record: Findings = {"kind": kind, "text": text, **self._from_name}
         arrival = Arrival(record, (external_id, text))
-        if (former := row.get(self._debunk or columns["text"])) != text and isinstance(former, str):
+        if (former := row.get(self._debunk or columns["text"])) != text and isinstance(former, str) and former:
             # 0.1.0 took the cell as it stood, and in a workbook with Excel's escapes.
             arrival.former_identity = external_id, former.replace("\r", "_x000D_")
         if external_id:
@@ -110,7 +108,7 @@ class RowReader:
 
     def _extra(self, row: TableRow) -> dict[str, str]:
         """An object is left out, since its fields are columns of their own."""
-        others = ((name, cell) for name, cell in row.items() if name in self._others and name not in self._read)
+        others = ((name, cell) for name, cell in row.items() if name in self._all_columns and name not in self._read)
         texts = ((name, cells.verbatim(cell)) for name, cell in others if "." in name or not isinstance(cell, dict))
         return {cells.verbatim(name): text for name, text in texts if text}
 

@@ -88,9 +88,9 @@ def test_the_words_that_datasets_use_for_their_classes(workspace, save, stored):
 @pytest.mark.parametrize("columns", ["claim,article", "claim,content", "Claim Text,Full Text", "statement,article"])
 def test_beside_a_claim_the_article_is_its_debunk(workspace, save, stored, columns):
     path = save("a.csv", f"title,{columns},label\nNo it does not,Salt cures colds,{prose(1)},fake\n")
+    workspace.import_files(path, source="s", kind="factcheck")
     workspace.import_files(path, source="s")
-    workspace.import_files(path, source="checks", kind="factcheck")
-    assert stored("text", "title") == [("Salt cures colds", None), (prose(1), "No it does not")]
+    assert stored("text", "title") == [(prose(1), "No it does not"), ("Salt cures colds", None)]
 
 
 def test_beside_a_claim_a_column_named_text_is_asked_about(workspace, save, stored):
