@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import re
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
@@ -38,23 +40,7 @@ class detector:
     def predict(self, texts):
         return [bool(self.words & set(text.split())) for text in texts]
 """
-NETWORK = """
-from torch import nn
-
-from parakh.modeling.neural.classifier import Output
-from parakh.modeling.neural.encoders.text import TextEncoder
-from parakh.modeling.neural.network import Network
-
-
-class detector(Network):
-    def __init__(self, settings, profile):
-        super().__init__(settings, profile)
-        self.text = TextEncoder(settings)
-        self.head = nn.Linear(self.text.width, 2)
-
-    def forward(self, examples):
-        return Output(self.head(self.text([example.text for example in examples]).mean()))
-"""
+[NETWORK] = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/detectors.md").read_text(), re.DOTALL)
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +56,7 @@ def pipeline(classifier):
 
 @pytest.mark.parametrize("code", [PIPELINE, CLASS, NETWORK], ids=["pipeline", "class", "network"])
 def test_a_detector_named_on_the_command_line_loads_only_when_trusted(command, release, tiny, tmp_path, code):
-    (tmp_path / "mine.py").write_text(code)
+    (tmp_path / "mine.py").write_text(code.replace("SideBySide", "detector"))
     settings = [f"--set={key}={value}" for key, value in (tiny | {"epochs": 10, "patience": 10}).items()] * (
         code is NETWORK
     )
