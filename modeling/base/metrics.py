@@ -29,7 +29,10 @@ class Estimate:
     def of(cls, value: float, resampled: Scores) -> Self:
         defined = resampled[np.isfinite(resampled)]
         low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (value, value)
-        return cls(float(value), float(low), float(high)) if high - low > 1e-9 else cls(float(value))
+        if high - low < 1e-9:
+            return cls(float(value))
+        # Resampling only ever adds to an error of calibration, and so may leave the value itself outside.
+        return cls(float(value), float(min(low, value)), float(max(high, value)))
 
     def __str__(self) -> str:
         return f"{self.value:.3f}" + ("" if self.low is None else f" ({self.low:.3f} to {self.high:.3f})")

@@ -215,7 +215,7 @@ class Detector:
             encoding: For text that is not Unicode.
             picture_folder: Another folder in which to look for the pictures that rows name.
         """
-        from parakh.curation.variants.attacks import attack
+        from parakh.curation.variants.romanisation import romanised
         from parakh.detection.labelled import read_labelled
         from parakh.detection.pages import write_evaluation
         from parakh.modeling.evaluation.behaviour import CHANGES
@@ -235,7 +235,7 @@ class Detector:
         }
         given = {name: value for name, value in options.items() if value is not None}
         labelled, default_split = read_labelled(dataset, config, given, self._run)
-        changes = CHANGES | {"Latin script": lambda text: attack("romanisation", text, seed=0, share=1)}
+        changes = CHANGES | {"Latin script": lambda text: " ".join(map(romanised, text.split()))}
         result = evaluate(
             self._run, labelled, split or default_split, abstain=abstain, changes=changes, progress=self._progress
         )

@@ -39,10 +39,6 @@ AsLines = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 _CHARACTERS_SHOWN = 60
 
 
-def _as_for_import(metavar: str | None, help_: str, *flags: str) -> Any:
-    return typer.Option(*flags, metavar=metavar, help=help_, rich_help_panel="For files, as in `import`")
-
-
 @app.command()
 def train(
     context: typer.Context,
@@ -87,19 +83,17 @@ def evaluate(
     ] = None,
     config: Config = None,
     abstain: Abstain = True,
-    text: Annotated[str | None, _as_for_import("COL", "The column of texts.")] = None,
-    label: Annotated[str | None, _as_for_import("COL", "The column of labels.")] = None,
-    column: Annotated[list[str] | None, _as_for_import("FIELD=COL", "Any other; may be repeated.")] = None,
-    no_header: Annotated[bool, _as_for_import(None, "Name columns by number, from 1.", "--no-header")] = False,
-    labels: Annotated[list[str] | None, _as_for_import("0=fake,1=real", "What the labels mean.")] = None,
-    label_all: Annotated[str | None, _as_for_import("fake|real", "The label of every row.")] = None,
-    format_: Annotated[str | None, _as_for_import("NAME", "Unless it is recognised.", "--format")] = None,
-    language: Annotated[str | None, _as_for_import("CODE", "For rows that state none.")] = None,
-    day_first: Annotated[
-        bool | None, _as_for_import(None, "How 01/02/2024 reads.", "--day-first/--month-first")
-    ] = None,
-    encoding: Annotated[str | None, _as_for_import("NAME", "Unless it is Unicode.")] = None,
-    picture_folder: Annotated[Path | None, _as_for_import("DIR", "Also look for pictures here.")] = None,
+    text: Annotated[str | None, typer.Option(metavar="COL", help="The column of texts.")] = None,
+    label: Annotated[str | None, typer.Option(metavar="COL", help="The column of labels.")] = None,
+    column: Annotated[list[str] | None, typer.Option(metavar="FIELD=COL", help="Any other; may be repeated.")] = None,
+    no_header: Annotated[bool, typer.Option("--no-header", help="Name columns by number, from 1.")] = False,
+    labels: Annotated[list[str] | None, typer.Option(metavar="0=fake,1=real", help="What the labels mean.")] = None,
+    label_all: Annotated[str | None, typer.Option(metavar="fake|real", help="The label of every row.")] = None,
+    format_: Annotated[str | None, typer.Option("--format", metavar="NAME", help="Unless it is recognised.")] = None,
+    language: Annotated[str | None, typer.Option(metavar="CODE", help="For rows that state none.")] = None,
+    day_first: Annotated[bool | None, typer.Option("--day-first/--month-first", help="How 01/02/2024 reads.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Unless it is Unicode.")] = None,
+    picture_folder: Annotated[Path | None, typer.Option(metavar="DIR", help="Also look for pictures here.")] = None,
     html: Page = None,
     trust_code: TrustCode = False,
     as_json: AsJson = False,

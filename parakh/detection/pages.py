@@ -51,7 +51,7 @@ def write_explanations(result: Explanations, path: Path) -> None:
     _write(
         path,
         "explanations",
-        title=f"What moved the detector {result.items[0].model}",
+        title=f"What moved the detector ({result.items[0].model})",
         items=result.items,
         remarks=[tables.threshold_remark(result.items[0].threshold), *result.notes],
         tables=tables.summary_tables(result),

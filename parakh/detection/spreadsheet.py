@@ -7,7 +7,7 @@ from pathlib import Path
 
 from parakh.modeling.runs.predict import Prediction
 
-_COLUMNS = [field.name for field in fields(Prediction)]
+_COLUMNS = [field.name for field in fields(Prediction) if field.name != "fact_checks"]
 _STARTS_OF_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 
 

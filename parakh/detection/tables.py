@@ -144,7 +144,8 @@ def summary_tables(result: Explanations) -> Iterator[Table]:
         words = [(one.word, one.texts, f"{one.weight:+.3f}") for one in result.words]
         yield Table("The words that weigh most over all items", ("Word", "Texts", heading), words)
         sizes = [(name, _figure(size)) for name, size in result.modalities.items()]
-        yield Table("What the detector goes by", ("Modality", "Mean size of weight"), sizes)
+        if len(sizes) > 1:
+            yield Table("What the detector goes by", ("Modality", "Mean size of weight"), sizes)
 
 
 def verdict_remark(item: Explanation) -> str:

@@ -146,7 +146,7 @@ def test_pages_say_what_their_figures_mean(command, linear, browser, tmp_path):
     assert browser.locator("h2").all_text_contents() == headings
     assert f"at or above its threshold of {threshold}" in browser.locator("article").first.text_content()
     assert "not what is true" in browser.locator("p").first.text_content()
-    assert browser.locator("table").count() == browser.locator("table:has(caption):has(th)").count() == 4
+    assert browser.locator("table").count() == browser.locator("table:has(caption):has(th)").count() == 3
     assert min(browser.locator("mark, .unread").evaluate_all(CONTRASTS)) >= 4.5
 
     (tmp_path / "wrong.csv").write_text(f"text,label\n{' '.join([FAKE] * 90)},real\n{FAKE},real\n")
