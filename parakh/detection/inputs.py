@@ -9,6 +9,7 @@ from PIL import Image
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.settings.intake import CrawlSettings
+from parakh.corpus.text import normalise
 from parakh.crawler.arrivals import Arrival
 from parakh.crawler.importing import cells
 from parakh.crawler.importing.files import File, suffix_of
@@ -108,7 +109,7 @@ def instance(fields: Mapping[str, Any], number: str, run: Run) -> Instance:
     picture = fields.get("picture")
     example = Example(
         text,
-        fields.get("language") or _language(text, run.model.profile.languages),
+        fields.get("language") or _language(normalise(text), run.model.profile.languages),
         fields.get("text_en") or None,
         picture if isinstance(picture, Picture) or not picture else read_picture(picture),
         fields.get("source") or None,
