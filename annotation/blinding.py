@@ -1,6 +1,6 @@
 """Hides the names and hosts of sources, since an item's source is often the reason for its label."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, lru_cache
@@ -12,12 +12,12 @@ import regex
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Item
 from parakh.corpus.languages import known_languages
+from parakh.corpus.sounds import consonants
 from parakh.corpus.text import fold, words
 
 Name = tuple[str, ...]
 """Its words, in lower case."""
 Span = tuple[int, int]
-Phonetic = Callable[[str], str]
 """Gives a folded word a key that is the same in every script."""
 
 # Invisible padding keeps the offsets of what follows, and yet every name looks equally long.
@@ -46,12 +46,10 @@ class Blinder:
     """Names that an outlet goes by."""
     sources: frozenset[Name] = frozenset()
     """All the sources' names. That of an import may be any word, such as "train"."""
-    phonetic: Phonetic = str
 
     @classmethod
-    def of(cls, corpus: Corpus, phonetic: Phonetic) -> Self:
-        firsts = corpus.store.select("number IN (SELECT min(number) FROM items GROUP BY source)")
-        stored = {item.source for item in corpus.store.items(firsts, ["record"])}
+    def of(cls, corpus: Corpus) -> Self:
+        stored = {source for source, _ in corpus.store.counts("source")}
         listed = [source for source in corpus.sources.values() if source.enabled or source.name in stored]
         publishers = [source for source in listed if source.kind != "social"]
         names = {*stored, *(source.name for source in listed)}
@@ -64,7 +62,7 @@ class Blinder:
             *map(_words, corpus.settings.annotation.hidden_names),
         }
         hosts = _hosts(address for source in listed for address in source.addresses)
-        return cls(hosts, frozenset(outlets - {()}), frozenset(map(_words, names)) - {()}, phonetic)
+        return cls(hosts, frozenset(outlets - {()}), frozenset(map(_words, names)) - {()})
 
     def about(self, item: Item) -> Self:
         """Adds where the item itself was found, which sources.toml need not list."""
@@ -108,10 +106,10 @@ class Blinder:
 
     def _transcribed_names(self, text: str) -> Iterator[Span]:
         """sources.toml names an outlet in Latin letters, and its articles name it in their own script."""
-        if text.isascii() or not (wanted := _phonetic_keys(self.outlets, self.phonetic)):
+        if text.isascii() or not (wanted := _phonetic_keys(self.outlets)):
             return
         found = words(text)
-        keys = [_phonetic_key(word, self.phonetic) for word in found]
+        keys = [_phonetic_key(word) for word in found]
         openings, position = {key[0] for key in wanted}, 0
         if openings.isdisjoint(keys):
             return
@@ -190,13 +188,13 @@ def _is_unmistakable(written: str) -> bool:
 
 
 @lru_cache(maxsize=200_000)
-def _phonetic_key(word: str, phonetic: Phonetic) -> str:
-    return phonetic(fold(word))
+def _phonetic_key(word: str) -> str:
+    return consonants(fold(word))
 
 
 @cache
-def _phonetic_keys(names: frozenset[Name], phonetic: Phonetic) -> set[Name]:
-    keys = (tuple(_phonetic_key(word, phonetic) for word in name if word != "the") for name in names)
+def _phonetic_keys(names: frozenset[Name]) -> set[Name]:
+    keys = (tuple(_phonetic_key(word) for word in name if word != "the") for name in names)
     return {key for key in keys if len("".join(key)) >= _SHORTEST_PHONETIC_KEY}
 
 

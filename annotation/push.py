@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from parakh.annotation.blinding import Blinder, Phonetic
+from parakh.annotation.blinding import Blinder
 from parakh.annotation.ledger import Ledger, why_set_aside
 from parakh.annotation.planning import Planner
 from parakh.annotation.progress import Stuck, stuck_items
 from parakh.annotation.pull import PullReport
-from parakh.annotation.queues.labels import TAKEN_DOWN
 from parakh.annotation.queues.queue import Queue, Selection
 from parakh.annotation.reconciling import Reconciler
 from parakh.annotation.rendering import rendered
@@ -21,6 +20,7 @@ from parakh.annotation.tables.assignments import Assignment
 from parakh.annotation.tables.projects import Project, ProjectKey
 from parakh.annotation.tables.questions import Question
 from parakh.annotation.tasks import Gallery, fingerprint
+from parakh.corpus.item import BARRED
 from parakh.corpus.runner import Runner
 
 _QUESTIONS_AT_ONCE = 1000
@@ -48,8 +48,8 @@ class PushReport:
 
 
 class Push:
-    def __init__(self, runner: Runner, studio: Studio, projects: Projects, phonetic: Phonetic) -> None:
-        self._runner, self._studio, self._projects, self._phonetic = runner, studio, projects, phonetic
+    def __init__(self, runner: Runner, studio: Studio, projects: Projects) -> None:
+        self._runner, self._studio, self._projects = runner, studio, projects
         self._corpus, self._ledger = runner.corpus, Ledger(runner.corpus.db)
         self._uploads = Uploads(runner.corpus, studio, projects)
         self._prepared: dict[ProjectKey, Project] = {}
@@ -102,7 +102,7 @@ class Push:
 
     def _withdraw_unfit_tasks(self) -> None:
         """Open tasks in an outdated form, and every task of an item that was taken down."""
-        taken_down = self._ledger.questions.of_items(self._corpus.store.select("reason = ?", TAKEN_DOWN))
+        taken_down = self._ledger.questions.of_items(self._corpus.store.select("reason IN (?, ?, ?)", *BARRED))
         with self._corpus.db.transaction():
             self._ledger.withdraw([one for question in taken_down for one in question.assignments if one.task])
             self._ledger.withdraw([one for one in self._ledger.assignments.in_state("planned", "sent") if one.resend])
@@ -162,4 +162,4 @@ class Push:
 
     @cached_property
     def _blinder(self) -> Blinder:
-        return Blinder.of(self._corpus, self._phonetic)
+        return Blinder.of(self._corpus)

@@ -16,7 +16,9 @@ from parakh.corpus.steps import Step, StepReport
 class Votes(Step):
     name = "votes"
     needs = ("clean",)
-    uses = ("ballots", "language", "images", "translate", "augment", "misalign")
+    uses = ("ballots", "language", "images", "translate")
+    revisits = ("augment", "misalign")
+    outputs = ("annotated", "adjudicated", "rationales", "aligned", "translation_review", "rejected_variants")
 
     def depends_on(self) -> object:
         return self.settings.annotation.consensus, self.settings.annotation.min_posterior

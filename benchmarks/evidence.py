@@ -22,8 +22,8 @@ from parakh import Workspace
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Item
 from parakh.corpus.runner import Runner
+from parakh.corpus.text import loose_words
 from parakh.curation.clean import plain_text
-from parakh.curation.wording import loose_words
 from parakh.pipeline import curate
 
 _BANDS = (0.3, 0.4, 0.5, 0.7)

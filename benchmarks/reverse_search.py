@@ -14,7 +14,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from parakh.curation.enrichment.landmarks import Description, describe
+from parakh.curation.enrichment.keypoints import Description, describe
 from parakh.curation.enrichment.reverse_search import PhotoIndex, same_photo
 
 Edit = Callable[[Image.Image, random.Random], Image.Image]
@@ -55,10 +55,10 @@ def main() -> None:
     started = time.process_time()
     originals = [describe(Image.open(file)) for file in files]
     print(f"{len(files)} photos, {len(files) / (time.process_time() - started):.0f} described a CPU second")
-    index = PhotoIndex([one.landmarks.tobytes() for one in originals])
+    index = PhotoIndex([one.keypoints.tobytes() for one in originals])
 
     def search(photo: Description) -> set[int]:
-        return {place for place in index.candidates(photo.landmarks, len(files)) if same_photo(photo, originals[place])}
+        return {place for place in index.candidates(photo.keypoints, len(files)) if same_photo(photo, originals[place])}
 
     chosen = range(not arguments.development, len(files), 2)
     # VERITE uses some photos twice. They are listed, to be checked by eye, and count as false all the same.

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from parakh.corpus.models import presets
 from parakh.corpus.text import normalise
+from parakh.curation.embedding import vectors_of
 from parakh.curation.enrichment.topics import built_in_topics, topics_of
 
 FILES = {
@@ -52,7 +53,11 @@ def main() -> None:
     checkpoint = presets()[arguments.preset].embedder
     for language in FILES:
         given = {
-            topic: Counter(topics_of(texts, built_in_topics(), checkpoint, 1))
+            topic: Counter(
+                topics_of(
+                    texts, vectors_of([(text, None) for text in texts], checkpoint, 1), built_in_topics(), checkpoint, 1
+                )
+            )
             for topic, texts in headlines(arguments.data, language, not arguments.development).items()
         }
         shares = {topic: round(found[topic] / found.total(), 3) for topic, found in given.items()}

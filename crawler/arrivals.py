@@ -38,7 +38,7 @@ def admit(corpus: Corpus, source: str, arrivals: Mapping[str, Arrival]) -> Intak
     """Store arrivals by id, all or none, with their files and their links."""
     with corpus.db.transaction():
         if with_files := [id_ for id_, arrival in arrivals.items() if arrival.pictures or arrival.page]:
-            purged = corpus.store.purged(with_files)
+            purged = corpus.store.barred({id_: arrivals[id_].record for id_ in with_files})
             for id_ in with_files:
                 if id_ not in purged:
                     _keep_files(corpus, id_, arrivals[id_])

@@ -9,15 +9,28 @@ from parakh.corpus.item import Capture, Findings, Item, item_id
 from parakh.corpus.links import Link
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
+from parakh.crawler.frontier import forget_items, forget_pictures
 
 
 class Extract(ItemStep[Capture]):
     name = "extract"
+    outputs = ("kind", "title", "text", "author", "canonical_url", "published_at", "picture_links")
     batch_size = 16
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
         self._dated = {name: source for name, source in corpus.sources.items() if source.since or source.until}
+
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
+        from parakh.crawler import warc
+
+        warc.erase(corpus, [record["capture"] for record in corpus.store.records(numbers) if record.get("capture")])
+        fetched = (stored.findings.get("fetched", {}) for stored in corpus.store.layer("pictures", numbers).values())
+        pictures = [digest for some in fetched for digest in some.values() if digest]
+        forget_pictures(corpus.db, pictures)
+        ids = dict(corpus.store.values(("id", "source"), numbers))
+        for source in set(ids.values()):
+            forget_items(corpus.db, source, ids)
 
     def select(self, item: Item) -> Capture | None:
         return item.capture

@@ -13,6 +13,7 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParser
 from warcio.warcwriter import WARCWriter
 
+from parakh.corpus.errors import DamagedFileError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Capture
 
@@ -51,10 +52,10 @@ def unpack(member: bytes) -> RawPage:
 def append(corpus: Corpus, member: bytes) -> Capture:
     """Write a record after the last committed one. Call it in the transaction that stores the capture."""
     sql = "SELECT name, length FROM warc_files WHERE length < ? ORDER BY name DESC"
-    name, offset = corpus.db.execute(sql, _FILE_BYTES).fetchone() or (
-        f"pages-{corpus.db.value('SELECT count(*) FROM warc_files') + 1:05}.warc.gz",
-        0,
-    )
+    name, offset = corpus.db.execute(sql, _FILE_BYTES).fetchone() or ("", 0)
+    # A file that was deleted or cut short is not written to again, or its lost pages would read as zeros.
+    if not name or not _is_there(corpus, {"file": name, "offset": 0, "length": offset}):
+        name, offset = f"pages-{corpus.db.value('SELECT count(*) FROM warc_files') + 1:05}.warc.gz", 0
     corpus.raw.mkdir(exist_ok=True)
     with (corpus.raw / name).open("ab") as file:
         file.truncate(offset)
@@ -66,9 +67,16 @@ def append(corpus: Corpus, member: bytes) -> Capture:
 
 
 def read(corpus: Corpus, capture: Capture) -> bytes:
+    if not _is_there(corpus, capture):
+        raise DamagedFileError(f"its raw page is no longer in raw/{capture['file']}")
     with (corpus.raw / capture["file"]).open("rb") as file:
         file.seek(capture["offset"])
         return file.read(capture["length"])
+
+
+def _is_there(corpus: Corpus, capture: Capture) -> bool:
+    path = corpus.raw / capture["file"]
+    return path.exists() and path.stat().st_size >= capture["offset"] + capture["length"]
 
 
 def erase(corpus: Corpus, captures: Iterable[Capture]) -> None:
@@ -80,7 +88,7 @@ def erase(corpus: Corpus, captures: Iterable[Capture]) -> None:
         return member.getvalue()
 
     note = _record("urn:parakh:purged", "metadata", b"")
-    for capture in captures:
+    for capture in (one for one in captures if _is_there(corpus, one)):
         with (corpus.raw / capture["file"]).open("r+b") as file:
             file.seek(capture["offset"])
             file.write(blank(capture["length"] - len(blank(1)) + 1))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import regex
 
 from parakh.corpus.languages import known_languages
-from parakh.corpus.text import figures
-from parakh.curation.wording import Phrases, loose, loose_words, prose
+from parakh.corpus.text import figures, loose, loose_words
+from parakh.curation.wording import Phrases, prose
 
 _NUMERAL = regex.compile(r"([0-9]+(?:[.,][0-9]+)*)")
 _LONGEST = 30  # digits
@@ -40,6 +40,15 @@ def amounts(text: str) -> Amounts:
             if following and value >= 20 and (units := _value("numbers", following[0])):
                 found.values.add(Decimal(value + units))
     return found
+
+
+def number_value(loose_word: str) -> int | None:
+    """Of a whole number, in figures or spelt out."""
+    return int(loose_word) if loose_word.isdecimal() and len(loose_word) <= _LONGEST else _value("numbers", loose_word)
+
+
+def scale_value(loose_word: str) -> int | None:
+    return _value("scales", loose_word) if len(loose_word) > 1 else None
 
 
 def _readings(figure: str, following: list[str]) -> set[Decimal]:

@@ -1,24 +1,13 @@
 """The `clean` step: plain, normalised text, its statement, and whether there is enough of it."""
 
-import html
 from typing import NamedTuple
-
-import regex
-from selectolax.lexbor import LexborHTMLParser
 
 from parakh.corpus.boilerplate import without_boilerplate
 from parakh.corpus.item import Findings, Item, Kind
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.text import normalise, sentences, words
+from parakh.curation.markup import without_markup
 
-# Only real tags count: "<3", "a < b" and "<viral video>" are text.
-_BLOCKS = "p|div|br|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|section|article|hr"
-_INLINE = "a|b|i|u|em|strong|span|img|script|style|iframe|font|sup|sub|td|th|tbody|html|body|small"
-_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000})?\s*/?"
-_TAG = regex.compile(rf"</?(?:{_BLOCKS}|{_INLINE}){_ATTRIBUTES}>|<!--", regex.IGNORECASE)
-_BLOCK_TAG = regex.compile(rf"</?(?:{_BLOCKS}){_ATTRIBUTES}>", regex.IGNORECASE)
-# html.unescape alone would also turn the "&copy=1" of an address into "©=1".
-_ENTITY = regex.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,30});")
 _QUOTES = str.maketrans("“”„«»‘’", '"""""\'\'')
 _CLOSING = " .।॥|!?…:;,。！？"
 
@@ -32,6 +21,8 @@ class Raw(NamedTuple):
 
 class Clean(ItemStep[list[str | None]]):
     name = "clean"
+    version = 2
+    outputs = ("title", "text", "author", "statement")
 
     def select(self, item: Item) -> list[str | None] | None:
         return None if item.reason and not item.text else [item.kind, item.title, item.text, item.author]
@@ -62,13 +53,7 @@ def _cleaned(raw: Raw) -> Findings:
 
 def plain_text(text: str) -> str:
     """Text without markup or entities, normalised."""
-    if "<" in text and _TAG.search(text):
-        tree = LexborHTMLParser(_BLOCK_TAG.sub("\n", text))
-        tree.strip_tags(["script", "style", "iframe"])
-        text = tree.text()
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
-    return normalise(text)
+    return normalise(without_markup(text))
 
 
 def statement(kind: Kind, title: str | None, text: str) -> str:

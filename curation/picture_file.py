@@ -3,34 +3,34 @@
 from io import BytesIO
 
 import imagehash
-from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from parakh.corpus.item import Findings
+from parakh.curation.picture_metadata import STRIPPERS
 
 MAX_PIXELS = 64_000_000
 # Pillow's other decoders are rare on the web, and some of them start outside programs.
 _READ = ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "BMP", "TIFF")
-_KEPT_AS_THEY_ARE = ("JPEG", "PNG", "WEBP")
-_HARMLESS_INFO = frozenset(
-    {"jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "progressive", "progression", "icc_profile", "adobe"}
-    | {"adobe_transform", "gamma", "srgb", "chromaticity", "aspect", "loop", "background", "timestamp", "duration"}
-)
 # Below this spread of grey levels the bits of a pHash are noise, or all zero.
 _FLAT = 2.0
 
 
 def examine(content: bytes) -> Findings:
-    """The picture's format, size and pHash; `upright` is a file to use in its place, or None if it will do."""
+    """The picture's format, size and pHash, and `upright`: the file to use in its place."""
     try:
         original = Image.open(BytesIO(content), formats=_READ)
+        if original.width * original.height > MAX_PIXELS:
+            raise ValueError(f"{original.width} x {original.height} is more than {MAX_PIXELS:,} pixels")
+        original.load()
     except UnidentifiedImageError:
         raise ValueError("not a picture in a known format") from None
-    if original.width * original.height > MAX_PIXELS:
-        raise ValueError(f"{original.width} x {original.height} is more than {MAX_PIXELS:,} pixels")
-    original.load()
+    except OSError as error:  # Pillow's word for a broken file, and not a fault of the machine
+        raise ValueError(str(error)) from None
     picture = _on_white(ImageOps.exif_transpose(original))
-    format_, upright = original.format, None
-    if not _will_do(original):
+    format_ = str(original.format)
+    if _can_keep_pixels(original):
+        upright = STRIPPERS[format_](content)
+    else:
         format_ = "JPEG" if original.format in ("JPEG", "MPO", "WEBP", "AVIF") else "PNG"
         picture.info = {}
         picture.save(file := BytesIO(), format_, quality=92)
@@ -47,9 +47,10 @@ def perceptual_hash(picture: Image.Image) -> str | None:
     return None if ImageStat.Stat(small).stddev[0] < _FLAT or found.hash.sum() < 8 else str(found)
 
 
-def _will_do(picture: Image.Image) -> bool:
-    plain = picture.mode in ("RGB", "L") and not getattr(picture, "is_animated", False)
-    return plain and picture.format in _KEPT_AS_THEY_ARE and picture.info.keys() <= _HARMLESS_INFO
+def _can_keep_pixels(picture: Image.Image) -> bool:
+    is_plain = picture.mode in ("RGB", "L") and not picture.has_transparency_data
+    is_upright = picture.getexif().get(ExifTags.Base.Orientation, 1) == 1
+    return is_plain and is_upright and picture.format in STRIPPERS and not getattr(picture, "is_animated", False)
 
 
 def _on_white(picture: Image.Image) -> Image.Image:

@@ -6,27 +6,14 @@ from functools import cache
 import regex
 
 from parakh.corpus.languages import known_languages
-from parakh.corpus.text import fold, without_links, words
+from parakh.corpus.text import HANDLE, loose, loose_words, without_links
 
-_HANDLE = regex.compile(r"(?<![\p{L}\p{N}])(?:RT )?@[A-Za-z0-9_]+")
 _TAG_MARKS = str.maketrans("#_*", "   ")
-# Writers drop the nukta and use the dot for the chandrabindu, as they please.
-_LOOSE_SPELLING = str.maketrans("ँઁ", "ंં", "़઼")
-_NOT = regex.compile(r"n['’]t\b")
 
 
 def prose(text: str) -> str:
     """The text on one line, without links and handles, and with hashtags as words."""
-    return " ".join(_HANDLE.sub(" ", without_links(text)).translate(_TAG_MARKS).split())
-
-
-def loose(text: str) -> str:
-    """The form in which word lists are matched."""
-    return _NOT.sub(" not", fold(text)).translate(_LOOSE_SPELLING)
-
-
-def loose_words(text: str) -> list[str]:
-    return words(loose(text))
+    return " ".join(HANDLE.sub(" ", without_links(text)).translate(_TAG_MARKS).split())
 
 
 class Phrases:

@@ -21,6 +21,9 @@ class Census:
         self.licences: dict[str, set[str]] = defaultdict(set)
         """By source."""
         self.shares: Counter[str] = Counter()
+        self.shares_by_source: dict[str, set[str]] = defaultdict(set)
+        self.unfetchable = 0
+        """The rows that have neither their whole text nor an address."""
         self.translations: dict[str, Counter[str]] = defaultdict(Counter)
         """Statuses, by language."""
         self.engines: set[tuple[str, str]] = set()
@@ -32,6 +35,8 @@ class Census:
         self._counts[released["label"], *(released[name] or unknown for name in DIMENSIONS)] += 1
         self.licences[whole["source"]].add(whole["licence"] or "not stated")
         self.shares[released["share"]] += 1
+        self.shares_by_source[whole["source"]].add(released["share"])
+        self.unfetchable += released["share"] != "text" and not released["url"]
         if whole["translation_status"] != "not_needed":
             self.translations[whole["language"]][whole["translation_status"]] += 1
         if translation := whole["translation"]:

@@ -1,55 +1,43 @@
 """A release's columns, as Arrow types and as the features that `datasets` reads from them."""
 
-from functools import cache
-from typing import Any, get_type_hints
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import orjson
 import pyarrow as pa
 
-from parakh.corpus.item import Evidence, Social, Span
+from parakh.corpus.columns import FIELDS
+from parakh.corpus.fields import Field
+from parakh.corpus.folder import Corpus
+from parakh.corpus.rows import all_fields
 
 CLASSES = ("fake", "real")
 
-_TEXT = pa.string()
-_SCALARS = {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-_IMAGE = pa.struct({"bytes": pa.binary(), "path": _TEXT})
-_IMAGE_DETAILS = pa.struct(
-    dict.fromkeys(("sha256", "phash", "url", "caption", "text"), _TEXT) | dict.fromkeys(("width", "height"), pa.int32())
-)
+_IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
+_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string(), bytes: _IMAGE}
 
 
-def _struct(typed_dict: type) -> pa.DataType:
-    return pa.struct({name: _SCALARS.get(hint, _TEXT) for name, hint in get_type_hints(typed_dict).items()})
+def released_fields(corpus: Corpus) -> dict[str, Field]:
+    """A field is released because all of its strings have a privacy treatment, and never by default."""
+    fields = all_fields(corpus)
+    if named := corpus.settings.release.extra_columns:
+        fields["extra"] = replace(fields["extra"], type={name: Field(type=str, privacy="text") for name in named})
+    return {name: field for name, field in fields.items() if field.is_releasable}
 
 
-COLUMNS = {
-    **dict.fromkeys(("id", "external_id", "source", "url", "canonical_url", "licence"), _TEXT),
-    **dict.fromkeys(("kind", "title", "text", "statement", "author", "published_at", "language", "script"), _TEXT),
-    "code_mixed": pa.bool_(),
-    "topic": _TEXT,
-    "places": pa.list_(_TEXT),
-    "normalised_text": _TEXT,
-    "images": pa.list_(_IMAGE),
-    "image_details": pa.list_(_IMAGE_DETAILS),
-    "social": _struct(Social),
-    **dict.fromkeys(("text_en", "back_translation", "translation_status", "verdict"), _TEXT),
-    "label": pa.int64(),
-    "label_basis": _TEXT,
-    "evidence": pa.list_(_struct(Evidence)),
-    "rationales": pa.list_(_struct(Span)),
-    **dict.fromkeys(("group", "split", "variant_of", "augmentation"), _TEXT),
-    "aligned": pa.bool_(),
-    "synthetic": pa.bool_(),
-    "seed": pa.int64(),
-    **dict.fromkeys(("share", "fingerprint"), _TEXT),
-}
-
-
-@cache
-def schema() -> pa.Schema:
-    features = {name: _feature(type_) for name, type_ in COLUMNS.items()}
+def schema(fields: Mapping[str, Field] = FIELDS) -> pa.Schema:
+    types = {name: _arrow_type(field) for name, field in fields.items() if field.is_releasable} | {"label": pa.int64()}
+    features = {name: _feature(type_) for name, type_ in types.items()}
     features["label"] = {"_type": "ClassLabel", "names": CLASSES}
-    return pa.schema(COLUMNS, metadata={"huggingface": orjson.dumps({"info": {"features": features}})})
+    return pa.schema(types, metadata={"huggingface": orjson.dumps({"info": {"features": features}})})
+
+
+def _arrow_type(field: Field) -> pa.DataType:
+    if element := field.element:
+        return pa.list_(_arrow_type(element))
+    members = {name: _arrow_type(member) for name, member in field.members.items()}
+    return pa.struct(members) if members else _TYPES[field.type]
 
 
 def _feature(type_: pa.DataType) -> dict[str, Any]:

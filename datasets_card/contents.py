@@ -1,21 +1,24 @@
 """Which rows a release holds, config by config."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple, get_args
 
-from parakh.corpus.item import Item, Split, Variant
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.item import BARRED, Item, Split, Variant
 from parakh.corpus.personal.scrubber import Scrubber
-from parakh.corpus.rows import Row, lent_pictures
+from parakh.corpus.rows import Row, lent_pictures, without_text
 from parakh.corpus.runner import Runner
 from parakh.corpus.store import RELEASED
-from parakh.datasets_card.balance import balanced_row, candidates
-from parakh.datasets_card.matching import Candidate, matched_pairs
+from parakh.datasets_card.pairs.balance import balanced_pairs
+from parakh.datasets_card.pairs.fair import fair_pairs
+from parakh.datasets_card.pairs.matching import Candidate
+from parakh.datasets_card.pairs.rows import balanced_row, fair_row
 from parakh.datasets_card.released_rows import RowMaker
-from parakh.datasets_card.rights import restricted, share_of, taken_down
+from parakh.datasets_card.rights import Rights
 
 _BATCH = 500
+_UNQUOTABLE = (*BARRED, "withdrawn", "curator")
 
 
 class Placed(NamedTuple):
@@ -28,52 +31,87 @@ class Placed(NamedTuple):
 
 class Contents:
     def __init__(self, runner: Runner, public: bool = False) -> None:
-        self._runner, self._corpus, self._public = runner, runner.corpus, public
-        self.scrubber = Scrubber.of(self._corpus)
-        self._rows = RowMaker(self._corpus, self.scrubber)
-        self._share = cache(lambda source: share_of(runner.corpus, source) if public else "text")
-        self._barred = taken_down(self._corpus)
-        self.taken_down = self.unshared = 0
+        corpus = self._corpus = runner.corpus
+        self._runner, self._public = runner, public
+        self.scrubber = Scrubber.of(corpus)
+        self._rows = RowMaker(corpus, self.scrubber)
+        self.fields = self._rows.fields
+        self._rights = Rights(corpus, self.fields, public)
+        self._without_text = without_text(corpus)
+        self.taken_down = len(corpus.store.select("reason = 'taken_down' AND label NOT NULL"))
+        self.unshared = self.lost_variants = 0
         self._parts: dict[tuple[int, str], list[int]] = defaultdict(list)
+        self._by_default_share: dict[int, str] = {}
         # In the order of their ids, which is as good as shuffled: imports often come with one class after the other.
-        sql = f"SELECT number, source, coalesce(language, 'und'), split FROM items WHERE {RELEASED} ORDER BY id"
-        for number, source, language, split in self._corpus.db.execute(sql):
-            if number in self._barred:
-                self.taken_down += 1
-            elif self._share(source) == "none":
+        released = sorted(corpus.store.values(("id", "number", "source", "language", "split"), where=RELEASED))
+        for _, number, source, language, split in released:
+            if (share := self._rights.share(source, number)) == "none":
                 self.unshared += 1
-            else:
-                self._parts[get_args(Split).index(split), language].append(number)
+                continue
+            self._parts[get_args(Split).index(split), language or "und"].append(number)
+            if share == "links" and not self._rights.stated(source):
+                self._by_default_share[number] = source
         self.numbers = {number for part in self._parts.values() for number in part}
 
+    def require_rows(self) -> None:
+        """Raises unless the release would hold rows that someone can use."""
+        if not self.numbers and (self.taken_down or self.unshared):
+            raise ParakhError('There are no rows: every labelled item is taken down, or its source has share = "none".')
+        if not self.numbers:
+            raise ParakhError(
+                "There are no rows: no kept item has a label. Labels come from fact-checks, imports and trusted "
+                "sources; `parakh status` shows what was dropped."
+            )
+        if 2 * len(self._by_default_share) > len(self.numbers):
+            items = self._corpus.store.items(sorted(self._by_default_share), ("record",))
+            unusable = Counter(item.source for item in items if not item.url)
+            if 2 * unusable.total() > len(self.numbers):
+                source = unusable.most_common(1)[0][0]
+                raise ParakhError(
+                    f"{unusable.total():,} of the {len(self.numbers):,} rows would have neither a text nor an address "
+                    f"to fetch one from, since {', '.join(sorted(unusable))} shares only links by default. Say what "
+                    f'you may share in sources.toml, with a [[source]] that has name = "{source}" and share = "text", '
+                    '"statement", "links" or "none".'
+                )
+
     def rows(self, with_variants: bool = True) -> Iterator[Placed]:
-        partners = self._partners()
+        balanced, fair = self._balanced_partners(), self._fair_partners()
         ordered = [number for _, part in sorted(self._parts.items()) for number in part]
         for batch in self._runner.batches("rows", ordered, _BATCH):
             for item, placed in self._originals(batch):
                 yield placed
-                for copy, partner in partners.pop(item.number, ()):
-                    yield self._balanced(placed, copy, partner)
-                if with_variants and self._share(item.source) == "text":
+                for own, partner in balanced.pop(item.number, ()):
+                    yield self._paired("balanced", placed, own, partner)
+                if item.number in fair:
+                    yield self._paired("fair", placed, *fair[item.number])
+                if with_variants and placed.row["share"] == "text":
                     yield from self._variants(item, placed.row)
 
     def _originals(self, numbers: Sequence[int]) -> Iterator[tuple[Item, Placed]]:
-        items = list(self._corpus.store.items(numbers))
-        cited = self._corpus.store.numbers({found["id"] for item in items for found in item.evidence})
-        quotable = {id_ for id_, number in cited.items() if number not in self._barred}
+        store = self._corpus.store
+        items = list(store.items(numbers))
+        cited = store.numbers({found["id"] for item in items for found in item.evidence})
+        shares = {
+            id_: self._rights.share(source, number)
+            for id_, number, source, reason in store.values(("id", "number", "source", "reason"), cited.values())
+            if reason not in _UNQUOTABLE
+        }
         for item in items:
             row = self._rows.original(item)
             row["evidence"] = [
-                found if self._share(found["source"]) != "links" else found | {"claim": None}
+                found | {"claim": None} if shares[found["id"]] == "links" else found
                 for found in row["evidence"]
-                if found["id"] in quotable and self._share(found["source"]) != "none"
+                if shares.get(found["id"], "none") != "none"
             ]
-            yield item, Placed("all", restricted(row, self._share(item.source)), row)
+            yield item, Placed("all", self._rights.restricted(row, self._rights.share(item.source, item.number)), row)
 
     def _variants(self, item: Item, parent: Row) -> Iterator[Placed]:
         misaligned = []
         for variant in item.current_variants:
             if variant["id"] in item.rejected_variants:
+                continue
+            if not all(self._corpus.pictures.path(one["sha256"]).exists() for one in variant.get("images", ())):
+                self.lost_variants += 1
                 continue
             row = self._rows.variant(parent, item, variant)
             if variant["config"] != "misaligned":
@@ -88,22 +126,29 @@ class Contents:
     def _donated(self, item: Item, variant: Variant) -> Row | None:
         """The donor's picture, if the pair is still one that may be released."""
         for donor, picture in lent_pictures(self._corpus, variant):
-            is_shared = donor.number in self.numbers and self._share(donor.source) == "text"
+            is_shared = donor.number in self.numbers and self._rights.share(donor.source, donor.number) == "text"
             if is_shared and donor.split == item.split and donor.group != item.group:
                 return self._rows.picture(picture, donor)
         return None
 
-    def _partners(self) -> dict[int, list[tuple[int, Candidate]]]:
-        """By item, its own partner and those of its copies."""
-        released = (one for one in candidates(self._corpus) if one.number in self.numbers)
+    def _balanced_partners(self) -> dict[int, list[tuple[Candidate, Candidate]]]:
+        """By item, itself and each of its copies with their partners."""
         partners = defaultdict(list)
-        for pair in matched_pairs(released, self._corpus.settings.balance):
+        for pair in balanced_pairs(self._corpus, self.numbers):
             for one, other in (pair, pair[::-1]):
-                partners[one.number].append((one.copy, other))
+                partners[one.number].append((one, other))
         return partners
 
-    def _balanced(self, placed: Placed, copy: int, partner: Candidate) -> Placed:
-        seed = self._corpus.settings.seed
-        row = balanced_row(placed.row, copy, partner, seed, both_whole=self._share(partner.source) == "text")
-        whole = balanced_row(placed.whole, copy, partner, seed, both_whole=True) if self._public else row
-        return Placed("balanced", row, whole)
+    def _fair_partners(self) -> dict[int, tuple[Candidate, Candidate]]:
+        pairs = (pair for pair in fair_pairs(self._corpus) if all(one.number in self.numbers for one in pair))
+        return {one.number: (one, other) for pair in pairs for one, other in (pair, pair[::-1])}
+
+    def _paired(self, config: str, placed: Placed, own: Candidate, partner: Candidate) -> Placed:
+        def cut(row: Row, both_whole: bool) -> Row:
+            row = row | self._without_text
+            if config == "fair":
+                return fair_row(row, own, partner, both_whole)
+            return balanced_row(row, own, partner, both_whole, self._corpus.settings.seed)
+
+        row = cut(placed.row, self._rights.share(partner.source, partner.number) == "text")
+        return Placed(config, row, cut(placed.whole, both_whole=True) if self._public else row)

@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import pyarrow as pa
-
+from parakh.corpus.fields import Field
 from parakh.corpus.releases import Manifest
 from parakh.corpus.settings.release import ReleaseSettings
-from parakh.datasets_card.columns import COLUMNS
 
 _CROISSANT = "http://mlcommons.org/croissant/"
 _TERMS = """
@@ -27,10 +25,12 @@ _CONTEXT = {
     "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
     **{term: f"cr:{term}" for term in _TERMS.split()},
 }
-_TYPES = {pa.string(): "sc:Text", pa.int64(): "sc:Integer", pa.bool_(): "sc:Boolean"}
+_TYPES = {str: "sc:Text", int: "sc:Integer", float: "sc:Float", bool: "sc:Boolean"}
 
 
-def croissant(manifest: Manifest, files: dict[str, dict[str, list[str]]], settings: ReleaseSettings) -> dict[str, Any]:
+def croissant(
+    manifest: Manifest, files: dict[str, dict[str, list[str]]], fields: dict[str, Field], settings: ReleaseSettings
+) -> dict[str, Any]:
     """A record set for each config. It has the scalar columns: Croissant's readers cannot decode the nested ones."""
     file_sets = [
         {
@@ -53,20 +53,22 @@ def croissant(manifest: Manifest, files: dict[str, dict[str, list[str]]], settin
         **({"creator": {"@type": "sc:Organization", "name": settings.creator}} if settings.creator else {}),
         "distribution": file_sets,
         "recordSet": [
-            {"@type": "cr:RecordSet", "@id": config, "name": config, "field": _fields(config)} for config in files
+            {"@type": "cr:RecordSet", "@id": config, "name": config, "field": _fields(config, fields)}
+            for config in files
         ],
     }
 
 
-def _fields(config: str) -> list[dict[str, Any]]:
+def _fields(config: str, fields: dict[str, Field]) -> list[dict[str, Any]]:
     return [
         {
             "@type": "cr:Field",
             "@id": f"{config}/{name}",
             "name": name,
-            "dataType": _TYPES[type_],
+            "description": field.meaning,
+            "dataType": _TYPES[int if name == "label" else field.type],
             "source": {"fileSet": {"@id": f"{config}-files"}, "extract": {"column": name}},
         }
-        for name, type_ in COLUMNS.items()
-        if type_ in _TYPES
+        for name, field in fields.items()
+        if not (field.element or field.members)
     ]

@@ -13,7 +13,7 @@ from parakh.datasets_card.history import changes, earlier_releases
 from parakh.datasets_card.shards import DataFiles
 
 # These name people, servers and folders, or have no bearing on the rows.
-_PRIVATE = frozenset({"contact", "team", "url", "key_variable", "guidelines", "wordnets", "workers"})
+_PRIVATE = frozenset({"contact", "team", "url", "key_variable", "guidelines", "wordnets", "workers", "step_settings"})
 
 
 def new_manifest(

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -10,8 +11,8 @@ from parakh.corpus.folder import Corpus
 from parakh.corpus.releases import CARD_FILE, Manifest, data_files
 from parakh.corpus.rows import Row
 from parakh.corpus.staging import staged
-from parakh.datasets_card.balance import statement_fields
 from parakh.datasets_card.manifest import write_manifest
+from parakh.datasets_card.pairs.rows import statement_fields
 from parakh.datasets_card.shards import Shards, embedded
 
 _NOTICE = "\n---\n\n**Hydrated copy.** It holds its publishers' texts and pictures, so do not redistribute it.\n"
@@ -21,19 +22,21 @@ def refill(folder: Path, out: Path, manifest: Manifest, corpus: Corpus, fetched:
     """`fetched` gives the row for an id. Its pictures are in `corpus`."""
     configs = data_files(folder)
     with staged(out) as copy:
-        for config, fill in (("all", _whole), ("balanced", _statement)):
+        for config in ("all", "balanced", "fair"):
+            fill = partial(_whole, corpus) if config == "all" else partial(_statement, config)
             for path in (path for paths in configs.get(config, {}).values() for path in paths):
-                shard = Shards(copy / path.relative_to(folder), single=True)
+                shard = Shards(copy / path.relative_to(folder), pq.read_schema(path), single=True)
                 for batch in pq.ParquetFile(path).iter_batches(100):
                     for row in batch.to_pylist():
                         found = fetched(row["variant_of"] or row["id"]) if row["text"] is None else None
-                        shard.add(fill(row, found, corpus) if found else row)
+                        shard.add(fill(row, found) if found else row)
                 shard.close()
         listed = {
             path.relative_to(folder) for splits in configs.values() for paths in splits.values() for path in paths
         }
         for name in listed.union(
-            path.relative_to(folder) for path in [*folder.glob("charts/*"), *folder.glob("*.json")]
+            path.relative_to(folder)
+            for path in [*folder.glob("charts/*"), *folder.glob("*.json"), *folder.glob("LICENSE")]
         ):
             if not (copy / name).exists():
                 (copy / name).parent.mkdir(parents=True, exist_ok=True)
@@ -43,12 +46,12 @@ def refill(folder: Path, out: Path, manifest: Manifest, corpus: Corpus, fetched:
         write_manifest(manifest.model_copy(update={"public": False}), copy)
 
 
-def _whole(row: Row, found: Row, corpus: Corpus) -> Row:
+def _whole(corpus: Corpus, row: Row, found: Row) -> Row:
     texts = {name: found[name] for name in ("title", "text", "author")} | {
         "statement": row["statement"] or found["statement"]
     }
     return row | texts | embedded(found["images"], corpus) | {"share": "text"}
 
 
-def _statement(row: Row, found: Row, corpus: Corpus) -> Row:
-    return row | statement_fields(row, found["statement"]) | {"share": "statement"}
+def _statement(config: str, row: Row, found: Row) -> Row:
+    return row | statement_fields(config, row, found["statement"]) | {"share": "statement"}

@@ -1,18 +1,17 @@
 """A version of the dataset: a folder that `datasets.load_dataset` reads."""
 
 import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.releases import Audit
 from parakh.corpus.runner import Runner
 from parakh.corpus.staging import staged
-
-if TYPE_CHECKING:
-    from parakh.datasets_card.contents import Contents
+from parakh.corpus.text import fold
+from parakh.datasets_card.provenance import Provenance
 
 
 @dataclass
@@ -30,16 +29,8 @@ class Release:
     """Items of sources that share nothing."""
     personal_details: dict[str, int]
     audit: Audit
-
-
-@dataclass
-class Provenance:
-    """What the card says about work that other packages do."""
-
-    unfinished_steps: list[str] = field(default_factory=list)
-    models: dict[str, str | None] = field(default_factory=dict)
-    kappas: list[tuple[str, int, float | None, float | None]] = field(default_factory=list)
-    """A language or "all", its items with two votes or more, Fleiss' κ and Krippendorff's α."""
+    notes: list[str] = field(default_factory=list)
+    """What the release lacks, or would have held but for something, a sentence each."""
 
 
 def version_folder(corpus: Corpus, version: str) -> Path:
@@ -58,9 +49,12 @@ def release_folder(corpus: Corpus, version: str) -> Path:
 
 def audit(runner: Runner) -> Audit:
     from parakh.datasets_card.audit.auditor import Auditors
+    from parakh.datasets_card.contents import Contents
 
-    auditors = Auditors(runner.corpus)
-    for placed in checked_contents(runner, public=False).rows(with_variants=False):
+    contents = Contents(runner)
+    contents.require_rows()
+    auditors = Auditors(runner.corpus, contents.numbers)
+    for placed in contents.rows(with_variants=False):
         auditors.add(placed)
     return auditors.result()
 
@@ -69,21 +63,25 @@ def write_release(runner: Runner, version: str, public: bool, provenance: Proven
     from parakh.datasets_card.audit.auditor import Auditors
     from parakh.datasets_card.card import write_card
     from parakh.datasets_card.census import Census
+    from parakh.datasets_card.columns import schema
+    from parakh.datasets_card.contents import Contents
     from parakh.datasets_card.manifest import new_manifest, write_manifest
     from parakh.datasets_card.shards import DataFiles, stored
 
     corpus = runner.corpus
     destination = release_folder(corpus, version)
-    contents, auditors, census = checked_contents(runner, public), Auditors(corpus), Census()
+    contents = Contents(runner, public)
+    contents.require_rows()
+    auditors, census = Auditors(corpus, contents.numbers), Census()
     with staged(destination) as folder:
-        with DataFiles(folder) as data:
+        with DataFiles(folder, schema(contents.fields)) as data:
             for placed in contents.rows():
                 data.add(placed.config, stored(placed.row, corpus))
                 auditors.add(placed)
                 if placed.config == "all":
                     census.add(placed.row, placed.whole)
         manifest = new_manifest(corpus, version, public, data, provenance.models, auditors.result())
-        write_card(corpus, manifest, data.files(), census, provenance, folder)
+        write_card(corpus, manifest, data.files(), contents.fields, census, provenance, folder)
         write_manifest(manifest, folder)
     shares = census.shares
     return Release(
@@ -97,18 +95,22 @@ def write_release(runner: Runner, version: str, public: bool, provenance: Proven
         unshared=contents.unshared,
         personal_details=dict(+contents.scrubber.removed),
         audit=manifest.audit,
+        notes=list(_notes(corpus, contents.lost_variants, census.unfetchable, manifest.configs)),
     )
 
 
-def checked_contents(runner: Runner, public: bool) -> "Contents":
-    from parakh.datasets_card.contents import Contents
-
-    contents = Contents(runner, public)
-    if contents.numbers:
-        return contents
-    if contents.taken_down or contents.unshared:
-        raise ParakhError('There are no rows: every labelled item is taken down, or its source has share = "none".')
-    raise ParakhError(
-        "There are no rows: no kept item has a label. Labels come from fact-checks, imports and trusted sources; "
-        "`parakh status` shows what was dropped."
-    )
+def _notes(corpus: Corpus, lost_variants: int, unfetchable: int, configs: Collection[str]) -> Iterator[str]:
+    if "fair" not in configs:
+        yield "There is no config `fair`: too few fake rows are written like real ones. See `parakh status`."
+    if lost_variants:
+        yield f"{lost_variants:,} variants are left out, since their pictures are missing or damaged."
+    if unfetchable:
+        yield f"{unfetchable:,} rows have no address, so nobody can fetch what `share` withholds of them."
+    if untreated := [
+        name for name, one in corpus.added.fields.items() if not one.is_releasable and one.only != "export"
+    ]:
+        yield f"These fields hold text and declare no `privacy`, so they are left out: {', '.join(untreated)}."
+    sources = {fold(source) for source, _ in corpus.store.counts("source")}
+    for source in corpus.sources.values():
+        if source.share and not source.addresses and fold(source.name) not in sources:
+            yield f"sources.toml sets `share` for {source.name}, but no item has that source. Is the name misspelt?"

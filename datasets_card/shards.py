@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Split
 from parakh.corpus.rows import Row
-from parakh.datasets_card.columns import CLASSES, COLUMNS, schema
+from parakh.datasets_card.columns import CLASSES
 
 _ROW_GROUP_BYTES = 32_000_000
 _ROW_GROUP_ROWS = 5_000
@@ -21,22 +21,28 @@ _FEW_VALUES = ["source", "licence", "kind", "language", "script", "verdict", "la
 _PAPER_SIZE = (224, 224)
 
 
-def _parquet_writer(path: Path) -> pq.ParquetWriter:
+def _parquet_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Columns that are not named stay uncompressed, which suits the pictures.
-    compression = {name: "zstd" for name, type_ in COLUMNS.items() if not pa.types.is_nested(type_)}
+    compression = {field.name: "zstd" for field in schema if not pa.types.is_nested(field.type)}
     compression["evidence.list.element.claim"] = "zstd"
+    # The Hub's viewer reads a page of rows through the page index.
     return pq.ParquetWriter(
-        path, schema(), compression=compression, use_dictionary=_FEW_VALUES, write_statistics=_FEW_VALUES
+        path,
+        schema,
+        compression=compression,
+        use_dictionary=_FEW_VALUES,
+        write_statistics=_FEW_VALUES,
+        write_page_index=True,
     )
 
 
 class Shards:
     """STEM-00000.parquet and so on. No rows give no file: an empty shard would break the whole config."""
 
-    def __init__(self, stem: Path, single: bool = False) -> None:
+    def __init__(self, stem: Path, schema: pa.Schema, single: bool = False) -> None:
         """With `single`, `stem` is the one file to write, however large it grows."""
-        self._stem, self._single = stem, single
+        self._stem, self._schema, self._single = stem, schema, single
         self._writer: pq.ParquetWriter | None = None
         self._group: list[Row] = []
         self._size = self.rows = 0
@@ -63,17 +69,17 @@ class Shards:
         if not self._writer:
             numbered = self._stem.with_name(f"{self._stem.name}-{len(self.paths):05}.parquet")
             self.paths.append(self._stem if self._single else numbered)
-            self._writer = _parquet_writer(self.paths[-1])
+            self._writer = _parquet_writer(self.paths[-1], self._schema)
         group, self._group, self._size = self._group, [], 0
-        self._writer.write_table(pa.Table.from_struct_array(pa.array(group, pa.struct(schema()))))
+        self._writer.write_table(pa.Table.from_struct_array(pa.array(group, pa.struct(self._schema))))
 
 
 class DataFiles(ExitStack):
     """The data folder of a release. `all` and the languages' configs share their files."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, schema: pa.Schema) -> None:
         super().__init__()
-        self.folder = folder
+        self.folder, self._schema = folder, schema
         self._shards: dict[tuple[str, str, str], Shards] = {}
         self._last_of_all: Shards | None = None
 
@@ -81,7 +87,7 @@ class DataFiles(ExitStack):
         """The rows of `all` come language by language within each split, so one file of it is open at a time."""
         key = (config, (row["language"] or "und") if config == "all" else config, row["split"])
         if key not in self._shards:
-            self._shards[key] = shards = Shards(self.folder / "data" / key[1] / key[2])
+            self._shards[key] = shards = Shards(self.folder / "data" / key[1] / key[2], self._schema)
             self.callback(shards.close)
             if config == "all":
                 if self._last_of_all:

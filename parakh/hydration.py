@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+
+import tomli_w
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import SETTINGS_FILE, SOURCES_FILE, Corpus
@@ -19,6 +20,7 @@ from parakh.corpus.runner import Progress, Runner
 from parakh.corpus.sources import web_address
 from parakh.corpus.text import fold, words
 from parakh.corpus.verdicts import read_verdict
+from parakh.crawler.frontier import Frontier
 from parakh.crawler.pictures import crawl_pictures
 from parakh.crawler.refetching import refetch
 from parakh.crawler.web.addresses import followable, origin
@@ -102,22 +104,16 @@ def _workspace(root: Path, manifest: Manifest, rows: list[Row], allow: Sequence[
         {"name": name, "kind": name.partition("-")[0], "delay": delay, "sites": sites}
         for name in sorted(set(map(_source, rows)))
     ]
-    (root / SOURCES_FILE).write_text("".join(_table("[source]", source) for source in sources), encoding="utf-8")
+    (root / SOURCES_FILE).write_text(tomli_w.dumps({"source": sources}), encoding="utf-8")
     release = {
         name: value
         for name, value in manifest.settings.get("release", {}).items()
         if name in ("public_handles", "equalised_pictures")
     }
     clean = {"min_article_words": 0, "min_short_words": 0}
-    settings = _table("release", release) + _table("clean", clean) + _table("crawl", {"revisit_days": 0})
-    (root / SETTINGS_FILE).write_text(settings, encoding="utf-8")
+    settings = {"release": release, "clean": clean, "crawl": {"revisit_days": 0}}
+    (root / SETTINGS_FILE).write_text(tomli_w.dumps(settings), encoding="utf-8")
     return root
-
-
-def _table(name: str, values: dict[str, Any]) -> str:
-    return f"[{name}]\n" + "".join(
-        f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items()
-    )
 
 
 def _matches(corpus: Corpus, maker: RowMaker, wanted: list[Row], result: Hydrated) -> Iterator[tuple[str, str]]:
@@ -158,8 +154,8 @@ def _offered(corpus: Corpus, row: Row) -> list[Item]:
 
 
 def _why_not(corpus: Corpus, row: Row) -> str:
-    sql = "SELECT outcome, detail FROM fetches WHERE (source, role, url) = (?, 'page', ?)"
-    outcome, detail = corpus.db.execute(sql, _source(row), row["url"]).fetchone()
+    visit = Frontier(corpus.db, _source(row), "page").visit(row["url"])
+    outcome, detail = (visit.outcome, visit.detail) if visit else ("pending", "it was not tried")
     if outcome == "private_address":
         return f"{origin(row['url'])} is a private address, which only --allow admits"
     if outcome != "ok":

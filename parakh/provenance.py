@@ -1,32 +1,46 @@
 """Gathers, for the card, what the other packages know about how a dataset was made."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+from parakh.annotation.ledger import Ledger
 from parakh.corpus.folder import Corpus
 from parakh.corpus.models import chosen_models, model_name
+from parakh.corpus.steps import StepReport
 from parakh.curation.neural.runtime import identity
-from parakh.datasets_card.release import Provenance
-from parakh.pipeline import STEPS
+from parakh.datasets_card.provenance import Provenance
+from parakh.pipeline import Pipeline
 
 
-def provenance(corpus: Corpus) -> Provenance:
-    unfinished = [name for name, step in STEPS.items() if not step(corpus).is_current(corpus)]
+def provenance(corpus: Corpus, unfinished: list[str]) -> Provenance:
     revisions = {model_name(one): _revision(one) for one in _checkpoints(corpus)}
-    return Provenance(unfinished, {name: found for name, found in revisions.items() if found}, _kappas(corpus))
+    models: dict[str, str | None] = {name: found for name, found in revisions.items() if found}
+    return Provenance(unfinished, models, _kappas(corpus), corpus.settings.annotation.adaptive_overlap)
+
+
+def what_is_behind(
+    corpus: Corpus, pipeline: Pipeline, reports: list[StepReport], unfinished: list[str]
+) -> Iterator[str]:
+    """What the curator should know of the steps, after a release."""
+    yield from (f"{report.step}: {note}" for report in reports for note in report.notes)
+    if lost := sum(layer == "images" for _, layer, _ in corpus.store.failures()):
+        yield f"{lost:,} items lack a picture that cannot be read. `parakh status` lists them."
+    told = {report.step for report in reports}
+    if behind := [name for name in unfinished if name not in told and pipeline.steps[name].has_run(corpus)]:
+        yield f"New or changed rows lack the results of {', '.join(behind)}. Run `parakh curate` first."
 
 
 def _checkpoints(corpus: Corpus) -> list[str]:
     """Those of the steps that have run."""
     models = chosen_models(corpus)
-    languages = {*corpus.db.column("SELECT DISTINCT language FROM items WHERE reason IS NULL"), "en", "de"}
+    languages = {*dict(corpus.store.counts("language", where="reason IS NULL")), "en", "de"}
     translators = [one.model for way, one in models.translators.items() if languages.issuperset(way.split("-"))]
     by_layer = {
-        "enrich": [models.embedder],
-        "evidence": [models.embedder],
+        "embed": [models.embedder],
         "translate": [models.embedder, *translators],
         "augment": [models.embedder, models.masked_lm, models.paraphraser, *translators],
     }
-    ran = (layer for layer in by_layer if corpus.db.value("SELECT 1 FROM findings WHERE layer = ? LIMIT 1", layer))
+    ran = (layer for layer in by_layer if corpus.store.has_layer(layer))
     return sorted({checkpoint for layer in ran for checkpoint in by_layer[layer]})
 
 
@@ -41,7 +55,7 @@ def _revision(checkpoint: str) -> str | None:
 
 
 def _kappas(corpus: Corpus) -> list[tuple[str, int, float | None, float | None]]:
-    if not corpus.db.value("SELECT 1 FROM questions LIMIT 1"):
+    if not Ledger(corpus.db).questions.exist():
         return []
     from parakh.annotation.statistics.agreement import workspace_agreement
 

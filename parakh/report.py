@@ -2,10 +2,10 @@
 
 from base64 import b64encode
 from collections import defaultdict
+from heapq import nlargest
 from io import BytesIO
 from pathlib import Path
 
-import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from PIL import Image
@@ -27,16 +27,17 @@ _SAMPLES = 2
 _CLUSTERS = 15
 _MEMBERS = 4
 _THUMBNAIL = (320, 240)
-_LARGEST_CLUSTERS = f"""
-    SELECT json_extract(cast(value AS TEXT), '$.duplicate_of'), count(*), json_group_array(number)
-    FROM items JOIN findings ON item = number AND layer = 'dedup' WHERE reason = 'duplicate'
-    GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_CLUSTERS}
-"""
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b": curator's report</title>" in file.read(2_000)
 
 
 def write_report(runner: Runner, path: Path) -> None:
     corpus = runner.corpus
-    contents, auditors, census = Contents(runner), Auditors(corpus), Census()
+    contents = Contents(runner)
+    auditors, census = Auditors(corpus, contents.numbers), Census()
     samples: dict[tuple[str, str, bool], list[Row]] = defaultdict(list)
     for placed in contents.rows(with_variants=False):
         auditors.add(placed)
@@ -67,11 +68,11 @@ def write_report(runner: Runner, path: Path) -> None:
 
 def _clusters(corpus: Corpus) -> list[tuple[int, list[Item]]]:
     """The number of copies, and the original followed by some of them."""
-    found = []
-    for original, count, copies in corpus.db.execute(_LARGEST_CLUSTERS).fetchall():
-        numbers = [*corpus.store.numbers([original or ""]).values(), *sorted(orjson.loads(copies))]
-        found.append((count, list(corpus.store.items(numbers[:_MEMBERS]))))
-    return found
+    copies: dict[int, list[int]] = defaultdict(list)
+    for link in sorted(corpus.links.of_kinds(["duplicate"])):
+        copies[link.earlier].append(link.later)
+    largest = nlargest(_CLUSTERS, copies, key=lambda original: len(copies[original]))
+    return [(len(copies[one]), list(corpus.store.items([one, *copies[one]][:_MEMBERS]))) for one in largest]
 
 
 def _thumbnail(corpus: Corpus, digest: str) -> str:

@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-import orjson
-
 from parakh.annotation.ledger import vote_history
+from parakh.annotation.progress import Stuck, stuck_items
 from parakh.corpus.folder import Corpus
 from parakh.corpus.funnel import Tally, funnel
-from parakh.corpus.item import LAYERS
+from parakh.corpus.item import DECISIONS
+from parakh.corpus.links import CONFLICTS
 from parakh.corpus.rows import Row, rows
-from parakh.datasets_card.balance import matched_by_language
+from parakh.corpus.verdicts import read_verdict
+from parakh.crawler import frontier
+from parakh.datasets_card.pairs.balance import matched_by_language
+from parakh.datasets_card.pairs.fair import FairLanguage, fair_languages
 
 _LISTED = 50
 
@@ -41,6 +44,7 @@ class Status:
     by_source: dict[str, Tally]
     matched: dict[str, int]
     """By language, the items that have a partner in the `balanced` config."""
+    fair: dict[str, FairLanguage]
     awaiting_curation: int
     not_fetched: list[FetchProblem]
     unknown_ratings: dict[str, int]
@@ -49,7 +53,9 @@ class Status:
     """The first 50, as with `conflicts`."""
     conflict_count: int
     conflicts: list[tuple[str, str]]
-    """The ids of copies that have different labels."""
+    """The ids of an item and of the copy or the fact-check that contradicts its label."""
+    stuck: list[Stuck]
+    """What was sent to annotators, and is neither settled nor with anyone."""
 
 
 @dataclass
@@ -68,53 +74,45 @@ class History:
 
 
 def status(corpus: Corpus) -> Status:
-    db = corpus.db
-    with db.transaction():
-        counts = funnel(db)
-        curated_up_to = db.value("SELECT revision FROM watermarks WHERE step = 'split'") or 0
-        problems = db.execute(
-            "SELECT source, role, outcome, count(*), min(url), detail FROM fetches"
-            " WHERE outcome NOT IN ('ok', 'pending') GROUP BY 1, 2, 3"
+    store = corpus.store
+    with corpus.db.transaction():
+        counts, failures = funnel(store), store.failures()
+        conflicts = corpus.links.of_kinds(CONFLICTS, _LISTED)
+        ids = store.ids(
+            [*(failure[0] for failure in failures[:_LISTED]), *(end for link in conflicts for end in link[:2])]
         )
-        ratings = db.execute(
-            "SELECT rating, count(*) FROM items WHERE rating IS NOT NULL AND verdict IS NULL"
-            " AND EXISTS (SELECT 1 FROM findings WHERE item = number AND layer = 'label') GROUP BY 1 ORDER BY 2 DESC"
-        )
-        failures = "FROM findings INDEXED BY failures JOIN items ON number = item WHERE error IS NOT NULL"
-        conflicts = (
-            "FROM links JOIN items a ON a.number = earlier JOIN items b ON b.number = later"
-            " WHERE links.kind = 'conflict'"
-        )
+        ratings = store.counts("rating", where="rating NOT NULL AND verdict IS NULL AND kind != 'factcheck'")
         return Status(
             counts.total,
             counts.by_language,
             counts.by_source,
             matched=matched_by_language(corpus),
-            awaiting_curation=len(corpus.store.changed(("record", "override"), curated_up_to)),
-            not_fetched=[FetchProblem(*row) for row in problems],
-            unknown_ratings=dict(ratings),
-            failure_count=db.value(f"SELECT count(*) {failures}"),
-            failures=[StepFailure(*row) for row in db.execute(f"SELECT id, layer, error {failures} LIMIT {_LISTED}")],
-            conflict_count=db.value(f"SELECT count(*) {conflicts}"),
-            conflicts=db.execute(f"SELECT a.id, b.id {conflicts} LIMIT {_LISTED}").fetchall(),
+            fair=fair_languages(corpus),
+            awaiting_curation=len(store.changed(("record", *DECISIONS), store.watermark("split"))),
+            not_fetched=[FetchProblem(*problem) for problem in frontier.problems(corpus.db)],
+            unknown_ratings={
+                rating: count
+                for rating, count in sorted(ratings, key=lambda pair: -pair[1])
+                if not read_verdict(rating, corpus.settings.ratings)
+            },
+            failure_count=len(failures),
+            failures=[StepFailure(ids[number], step, error) for number, step, error in failures[:_LISTED]],
+            conflict_count=corpus.links.count(CONFLICTS),
+            conflicts=[(ids[link.earlier], ids[link.later]) for link in conflicts],
+            stuck=stuck_items(corpus),
         )
 
 
 def history(corpus: Corpus, id_: str) -> History:
-    db = corpus.db
-    with db.transaction():
-        item = corpus.store.item(id_)
-        layers = db.execute("SELECT at, layer, value FROM findings WHERE item = ? AND layer != 'override'", item.number)
-        logged = db.execute("SELECT at, event, detail FROM events WHERE item = ? ORDER BY rowid", item.number)
-        entries = sorted([*sorted(layers, key=lambda row: LAYERS.index(row[1])), *logged], key=lambda row: row[0])
-        events = [Event(datetime.fromtimestamp(at, UTC).isoformat(), name, orjson.loads(v)) for at, name, v in entries]
-        links = [
-            {
-                "id": db.value("SELECT id FROM items WHERE number = ?", link.earlier + link.later - item.number),
-                "kind": link.kind,
-                "score": link.score,
-            }
-            for link in sorted(corpus.links.of([item.number]))
+    store = corpus.store
+    with corpus.db.transaction():
+        item = store.item(id_)
+        events = [
+            Event(datetime.fromtimestamp(at, UTC).isoformat(), name, detail)
+            for at, name, detail in store.history(item.number)
         ]
-        votes = vote_history(db, item.number)
+        others = {link: link.earlier + link.later - item.number for link in sorted(corpus.links.of([item.number]))}
+        ids = store.ids(others.values())
+        links = [{"id": ids[other], "kind": link.kind, "score": link.score} for link, other in others.items()]
+        votes = vote_history(corpus.db, item.number)
     return History(next(rows(corpus, [item])), [event for event in events if event.detail], links, votes)

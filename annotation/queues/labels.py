@@ -15,12 +15,11 @@ from parakh.annotation.tables.votes import Answer, Vote
 from parakh.annotation.tasks import Content, Fixed, Gallery, Link, Quoted, Task
 from parakh.corpus.folder import Corpus
 from parakh.corpus.guidelines import guidelines
-from parakh.corpus.item import Evidence, Findings, Item, Span
+from parakh.corpus.item import BARRED, Evidence, Findings, Item, Span
 from parakh.corpus.settings.annotation import AnnotationSettings
 from parakh.corpus.steps import digest
 
 ADJUDICATION = "adjudication"
-TAKEN_DOWN = "taken_down"
 
 _LABELS = {"Fake": "fake", "Real": "real", "Cannot tell": "cannot_tell"}
 _FITS = {"Fits": True, "Does not fit": False}
@@ -65,8 +64,8 @@ class LabellingPage(Queue):
     def readable_evidence(self, item: Item) -> Iterator[Evidence]:
         """The matches that are worth reading, in the item's language or in English, as all its readers get the same."""
         for found in item.evidence:
-            cited = self._cited(found["id"]) if found["firm"] or found["score"] >= _WORTH_READING else None
-            if not cited or cited.reason == TAKEN_DOWN:
+            cited = self._cited(found["id"]) if found.get("close") or found["score"] >= _WORTH_READING else None
+            if not cited or cited.reason in BARRED:
                 continue
             if cited.language in (item.language, "en"):
                 yield found

@@ -12,6 +12,7 @@ from parakh.corpus.item import Findings, Item, Picture, Variant
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import lent_pictures
 from parakh.corpus.steps import digest
+from parakh.corpus.text import titled
 
 _DECISIONS = {"Keep": "kept", "Reject": "rejected"}
 
@@ -42,10 +43,10 @@ class SpotChecks(Queue):
             rule = "The variant is a generated fake. Keep it if it reads well, and misstates the original."
         # Variants are made from the scrubbed text, so a personal detail would look like a difference.
         title, text = self._scrub(item.title or ""), self._scrub(item.text)
-        original = _with_title(title, text)
+        original = titled(title, text)
         return Task(
             {
-                "text": Quoted(_with_title(variant.get("title", title), variant.get("text", text)), original),
+                "text": Quoted(titled(variant.get("title", title), variant.get("text", text)), original),
                 "original": Quoted(original),
                 "pictures": Gallery(self._shown(variant, item)),
                 "original_pictures": Gallery(item.images),
@@ -72,7 +73,3 @@ class SpotChecks(Queue):
 
 def variants(item: Item) -> dict[str, Variant]:
     return {variant["id"]: variant for variant in (*item.variants, *item.misaligned)}
-
-
-def _with_title(title: str | None, text: str) -> str:
-    return f"{title}\n{text}" if title else text

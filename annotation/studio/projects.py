@@ -35,7 +35,7 @@ class Projects:
     def __init__(self, corpus: Corpus, studio: Studio) -> None:
         self._records = ProjectRecords(corpus.db)
         self._studio = studio
-        self._marker = corpus.db.value("SELECT marker FROM workspace")
+        self._marker = corpus.marker
         self._listed: set[tuple[int, str]] = set()
         self.on_server: dict[ProjectKey, tuple[int, str]] = {}
         """The id of each, and when it was made."""

@@ -147,7 +147,7 @@ class Reading:
         record = arrival.record
         label = record.get("given_label")
         if rating := record.get("rating"):
-            if not (verdict := self._settings.ratings.get(rating) or read_verdict(rating)):
+            if not (verdict := read_verdict(rating, self._settings.ratings)):
                 message = f"the rating '{rating[:40]}' is not understood; see [ratings] in parakh.toml"
                 report.warn("rating", line, message)
             label = label_of(verdict) if verdict else label

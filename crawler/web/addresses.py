@@ -2,9 +2,9 @@
 
 from urllib.parse import urljoin, urlsplit
 
+from parakh.corpus.addresses import is_tracking
 from parakh.corpus.sources import web_address
 
-_TRACKING = ("utm_", "fbclid=", "gclid=", "at_medium=", "at_campaign=")
 _LONGEST = 4000
 
 
@@ -24,5 +24,5 @@ def followable(link: str | None, base: str) -> str | None:
         parts = urlsplit(web_address(urljoin(base, link.strip())))
     except ValueError:
         return None
-    query = "&".join(pair for pair in parts.query.split("&") if not pair.startswith(_TRACKING))
+    query = "&".join(pair for pair in parts.query.split("&") if not is_tracking(pair.partition("=")[0]))
     return parts._replace(query=query, fragment="").geturl()

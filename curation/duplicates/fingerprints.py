@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parakh.corpus.item import Item
-from parakh.corpus.text import fold, without_links, word_hashes, words
+from parakh.corpus.text import loose_words, titled, without_links
+from parakh.curation.duplicates.word_hashes import word_hashes
 
 Words = NDArray[np.uint32]
 """Word hashes, odd for figures."""
 
-VERSION = 1
+VERSION = 2
 """Raise it when a text would get another fingerprint, or a pair another comparison."""
 MINIMA = 64
 FINGERPRINT = np.dtype(
@@ -31,10 +32,8 @@ _MULTIPLIERS = np.array([short_hash(bytes([n])) >> 32 | 1 for n in range(MINIMA)
 
 def compared_text(item: Item, short_words: int) -> str:
     """Outlets retitle the stories that they reprint, so a title counts only beside a short text."""
-    titled = item.title and item.title != item.text and item.kind != "claim"
-    if titled and len(item.text.split(maxsplit=short_words)) < short_words:
-        return without_links(f"{item.title}\n{item.text}")
-    return without_links(item.text)
+    has_headline = item.title and item.kind != "claim" and len(item.text.split(maxsplit=short_words)) < short_words
+    return without_links(titled(item.title, item.text) if has_headline else item.text)
 
 
 def words_of(texts: list[str]) -> list[Words]:
@@ -76,4 +75,4 @@ def _simhash(text: str) -> int:
     from simhash import Simhash
 
     # Given a string, the package drops vowel signs; given counts, it overflows above 255.
-    return int(Simhash(set(words(fold(text))) or {""}).value)
+    return int(Simhash(set(loose_words(text)) or {""}).value)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parakh.corpus.links import Link
+from parakh.corpus.links import Link, components
 from parakh.corpus.settings.steps import DedupSettings
 from parakh.curation.duplicates.candidates import Rows, close_pairs
 from parakh.curation.duplicates.reader import Reader
@@ -22,8 +22,10 @@ class Photos:
     def __init__(self, pictures: NDArray[Any], sketches: NDArray[Any], settings: DedupSettings) -> None:
         self._settings, self._digests = settings, sketches["digest"]
         self._is_post = sketches["kind"] == KINDS.index("post")
-        self._rows = np.searchsorted(sketches["number"], pictures["number"])
-        self._flat = pictures["flat"]
+        by_number = np.argsort(sketches["number"])
+        rows = by_number[np.searchsorted(sketches["number"], pictures["number"], sorter=by_number)]
+        pictures = pictures[np.argsort(rows, kind="stable")]
+        self._rows, self._flat = np.sort(rows), pictures["flat"]
         self._photos = _photo_of_each(pictures, settings.photo_distance)
 
     def of(self, row: int) -> frozenset[int]:
@@ -51,10 +53,5 @@ def _photo_of_each(pictures: NDArray[Any], distance: int) -> Rows:
     """A number that the pictures of one photo share. A flat picture is the same only as its own file."""
     hashes, inverse = np.unique(pictures["hash"], return_inverse=True)
     detailed = np.unique(inverse[~pictures["flat"]])
-    one, other = detailed[close_pairs(hashes[detailed], distance)].T
-    photo = np.arange(len(hashes))
-    while (photo[one] != photo[other]).any():
-        np.minimum.at(photo, one, photo[other])
-        np.minimum.at(photo, other, photo[one])
-        photo = photo[photo]
-    return photo[inverse]
+    photos = components(range(len(hashes)), detailed[close_pairs(hashes[detailed], distance)].tolist())
+    return np.array(list(photos.values()), np.intp)[inverse]

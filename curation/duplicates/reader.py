@@ -6,13 +6,13 @@ from typing import Any
 import orjson
 from numpy.typing import NDArray
 
-from parakh.corpus.database import EACH, each
+from parakh.corpus.languages import languages_digest
 from parakh.corpus.runner import Runner
 from parakh.curation.duplicates.comparison import Comparison, compare
 from parakh.curation.duplicates.fingerprints import compared_text, short_hash, words_of
+from parakh.curation.duplicates.sketches import forget_measurements, load_measurements, save_measurements
 from parakh.curation.duplicates.topic import cohesion
 
-_PREFIX = "dedup.measured."
 _LAYERS = ("record", "extract", "clean", "override")
 
 
@@ -23,8 +23,7 @@ class Reader:
         self._runner = runner
         self._corpus = runner.corpus
         self._numbers, self._digests = sketches["number"], sketches["digest"]
-        sql = "SELECT name, value FROM sketches WHERE name GLOB ?"
-        self._known: dict[str, bytes] = dict(self._corpus.db.execute(sql, f"{_PREFIX}*"))
+        self._known = load_measurements(self._corpus.db)
         self._unused = set(self._known)
 
     def compare(self, earlier: int, later: int) -> Comparison:
@@ -40,19 +39,21 @@ class Reader:
             self._compare_now(batch)
 
     def cohesion(self, rows: list[int]) -> float:
-        name = f"{_PREFIX}{short_hash(self._digests[rows].tobytes()):x}"
+        name = f"{short_hash(self._digests[rows].tobytes()):x}"
         if name not in self._known:
             self._remember([(rows[0], name, cohesion(self._texts(rows)))])
         return float(self._recall(name))
 
     def forget_unused(self) -> None:
-        if self._unused:
-            self._corpus.db.execute(f"DELETE FROM sketches WHERE name IN {EACH}", each(self._unused))
+        forget_measurements(self._corpus.db, self._unused)
 
     def _compare_now(self, pairs: Sequence[tuple[int, int]]) -> None:
         rows = sorted({row for pair in pairs for row in pair})
-        words = dict(zip(rows, words_of(self._texts(rows)), strict=True))
-        self._remember([(b, self._pair_name(a, b), tuple(compare(words[a], words[b]))) for a, b in pairs])
+        texts = dict(zip(rows, self._texts(rows), strict=True))
+        words = dict(zip(rows, words_of(list(texts.values())), strict=True))
+        self._remember(
+            [(b, self._pair_name(a, b), tuple(compare(words[a], words[b], (texts[a], texts[b])))) for a, b in pairs]
+        )
 
     def _texts(self, rows: list[int]) -> list[str]:
         numbers, short_words = self._numbers[rows].tolist(), self._corpus.settings.dedup.short_words
@@ -60,7 +61,7 @@ class Reader:
         return [texts[number] for number in numbers]
 
     def _pair_name(self, earlier: int, later: int) -> str:
-        return f"{_PREFIX}{self._digests.item(earlier):x}.{self._digests.item(later):x}"
+        return f"{self._digests.item(earlier):x}.{self._digests.item(later):x}.{languages_digest()[:8]}"
 
     def _recall(self, name: str) -> Any:
         self._unused.discard(name)
@@ -70,5 +71,4 @@ class Reader:
         # orjson's output holds on to a buffer many times its size.
         rows = [(self._numbers.item(row), name, bytes(memoryview(orjson.dumps(v)))) for row, name, v in measurements]
         self._known.update((name, value) for _, name, value in rows)
-        with self._corpus.db.transaction():
-            self._corpus.db.execute_many("REPLACE INTO sketches VALUES (?, ?, ?)", rows)
+        save_measurements(self._corpus.db, rows)

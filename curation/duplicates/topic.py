@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from parakh.corpus.text import fold, words
+from parakh.corpus.text import loose_words
 
 _OPENING_WORDS = 40
 _SHORTEST_TELLING_WORD = 4
@@ -21,5 +21,5 @@ def cohesion(texts: list[str]) -> float:
 
 
 def _telling_words(text: str) -> set[str]:
-    opening = words(fold(text[:1000]))[:_OPENING_WORDS]
+    opening = loose_words(text[:1000])[:_OPENING_WORDS]
     return {word for word in opening if len(word) >= _SHORTEST_TELLING_WORD}

@@ -13,7 +13,7 @@ from parakh.corpus.store import Stored
 from parakh.curation.enrichment.exif import is_editor, read_exif
 from parakh.curation.enrichment.ocr import languages_for, picture_texts, tesseract_code
 from parakh.curation.enrichment.part import Part
-from parakh.curation.enrichment.photo_uses import earlier_uses
+from parakh.curation.enrichment.photo_uses import USES_CHANGED, earlier_uses
 
 _ENGINES = (
     "https://lens.google.com/uploadbyurl?url={}",
@@ -33,8 +33,10 @@ class Loaded(NamedTuple):
 
 class Pictures(Part[Files]):
     name = "picture findings"
-    fields = ("picture_findings",)
+    outputs = ("picture_findings",)
+    uses = (*Part.uses, USES_CHANGED)
     batch_size = 32
+    reads_languages = False
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
@@ -45,13 +47,19 @@ class Pictures(Part[Files]):
         return enrich.capture_gap_days, enrich.picture_text and list(map(languages_for, self.settings.languages))
 
     def changed(self, corpus: Corpus, since: int) -> list[int]:
-        sql = "SELECT item FROM findings WHERE layer = 'images' UNION SELECT item FROM photo_uses_due"
-        due = corpus.db.column("SELECT item FROM photo_uses_due")
-        return sorted({*super().changed(corpus, since), *due}.intersection(corpus.db.column(sql)))
+        changed = super().changed(corpus, since)
+        return sorted(set(changed).intersection(corpus.store.with_layer("images"))) if changed else []
+
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
+        """Findings name a photo's earlier uses. The next run writes them again, without these items."""
+        pictured = corpus.store.ids(corpus.store.layer("images", numbers)).values()
+        naming = {number for id_ in pictured for number in corpus.store.with_layer(self.layer, holding=id_)}
+        layers = {number: stored.findings for number, stored in corpus.store.layer(self.layer, naming).items()}
+        corpus.store.save(self.layer, {number: layer | {"picture_findings": {}} for number, layer in layers.items()})
+        corpus.store.touch(USES_CHANGED, naming)
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = super().update(runner, changed)
-        runner.corpus.db.execute("DELETE FROM photo_uses_due")
         if self._unread:
             missing = ", ".join(sorted(self._unread))
             report.notes.append(f"Text in pictures was not read for {missing}: install Tesseract with those languages.")

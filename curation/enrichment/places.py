@@ -5,7 +5,8 @@ from pathlib import Path
 
 from parakh.corpus.datafiles import Strict, read_toml
 from parakh.corpus.languages import WordList, known_languages
-from parakh.curation.wording import loose, loose_words, prose
+from parakh.corpus.text import loose, loose_words
+from parakh.curation.wording import prose
 
 Name = tuple[str, ...]
 

@@ -10,5 +10,7 @@ from parakh.curation.enrichment.topics import Topic
 
 class Enrich(CompositeStep):
     name = LAYER
-    needs = Part.needs
+    needs = Topic.needs
+    uses = Part.uses
+    outputs = (*Texts.outputs, *Pictures.outputs, *Topic.outputs)
     parts = (Texts, PhotoUses, Pictures, Topic)

@@ -1,13 +1,12 @@
 """What is added to a text with no model: its places and its normalised form."""
 
 from parakh.corpus.item import Findings, Item
-from parakh.corpus.languages import known_languages
 from parakh.corpus.personal.finder import without_details
-from parakh.corpus.text import fold, words
+from parakh.corpus.text import fold, loose, titled, words
 from parakh.curation.enrichment.part import Part
 from parakh.curation.enrichment.places import gazetteer, places_in
 from parakh.curation.transliteration.model import in_own_script
-from parakh.curation.wording import loose, prose, stop_words
+from parakh.curation.wording import prose, stop_words
 
 Text = tuple[str | None, str, str]
 """A title, a text and their language."""
@@ -15,17 +14,17 @@ Text = tuple[str | None, str, str]
 
 class Texts(Part[Text]):
     name = "places"
-    fields = ("places", "normalised_text")
+    outputs = ("places", "normalised_text")
 
     def measured_with(self) -> object:
-        return gazetteer(), [language.vocabulary for language in known_languages().values()]
+        return gazetteer()
 
     def select(self, item: Item) -> Text | None:
         return None if item.reason or not item.language else (item.title, item.text, item.language)
 
     def measure(self, inputs: list[Text]) -> list[Findings]:
         return [
-            {"places": places_in(f"{title or ''}\n{text}"), "normalised_text": normalised(text, language)}
+            {"places": places_in(titled(title, text)), "normalised_text": normalised(text, language)}
             for title, text, language in inputs
         ]
 

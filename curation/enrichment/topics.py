@@ -14,11 +14,13 @@ from parakh.corpus.languages import known_languages
 from parakh.corpus.models import chosen_models
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import StepReport
+from parakh.corpus.vectors import load_vectors, unpacked
 from parakh.curation.enrichment.part import Part
 from parakh.curation.neural.calibration import calibration, coverage_notes
 from parakh.curation.neural.runtime import identity
+from parakh.curation.search.opening import opening
 from parakh.curation.transliteration.model import in_own_script, romanised
-from parakh.curation.wording import Phrases, prose
+from parakh.curation.wording import Phrases
 
 if TYPE_CHECKING:
     from parakh.curation.neural.embedder import Vectors
@@ -32,9 +34,10 @@ _WORTH_OF_A_WORD = 0.1
 Topics = dict[str, list[str]]
 
 
-class Topic(Part[tuple[str, str | None]]):
+class Topic(Part[tuple[str, str | None, str]]):
     name = "topic"
-    fields = ("topic",)
+    outputs = ("topic",)
+    needs = (*Part.needs, "embed")
     threaded = True
 
     def __init__(self, corpus: Corpus) -> None:
@@ -52,28 +55,35 @@ class Topic(Part[tuple[str, str | None]]):
         report.notes += coverage_notes(self._embedder, self._languages, "topics there are unreliable")
         return report
 
-    def select(self, item: Item) -> tuple[str, str | None] | None:
-        if item.reason or not self._topics:
-            return None
-        opening = prose(f"{item.title or ''}\n{item.text[: 2 * _OPENING]}")[:_OPENING]
-        return opening, romanised(item)
+    def select(self, item: Item) -> tuple[str, str | None, str] | None:
+        text = None if item.reason or not self._topics else opening(item)
+        return (text, romanised(item), item.id) if text else None
 
-    def measure(self, inputs: list[tuple[str, str | None]]) -> list[Findings]:
-        texts = [in_own_script(text, language) for text, language in inputs]
-        return [{"topic": topic} for topic in topics_of(texts, self._topics, self._embedder, self.settings.workers)]
+    def attach(self, corpus: Corpus, selected: tuple[str, str | None, str]) -> tuple[str, str | None, bytes | None]:
+        return *selected[:2], load_vectors(corpus, list(corpus.store.numbers(selected[2:]).values()))[0]
+
+    def measure(self, inputs: list[tuple[str, str | None, bytes | None]]) -> list[Findings]:
+        texts = [in_own_script(text[:_OPENING], language) for text, language, _ in inputs]
+        vectors = [vector for _, _, vector in inputs]
+        topics = topics_of(texts, vectors, self._topics, self._embedder, self.settings.workers)
+        waiting = {"pending": "their topics need their vectors, from the step `embed`"}
+        return [{"topic": topic} if vector else dict(waiting) for topic, vector in zip(topics, vectors, strict=True)]
 
     def decide(self, item: Item, measured: Findings) -> Findings:
         self._languages.add(item.language or "en")
         return {}
 
 
-def topics_of(texts: Sequence[str], topics: Topics, checkpoint: str, workers: int | None) -> list[str]:
+def topics_of(
+    texts: Sequence[str], vectors: Sequence[bytes | None], topics: Topics, checkpoint: str, workers: int | None
+) -> list[str]:
     import numpy as np
 
-    from parakh.curation.neural.embedder import load_embedder
+    from parakh.curation.search.scoring import unit
 
     phrases = tuple(phrase for described in topics.values() for phrase in described)
-    cosines = load_embedder(checkpoint, workers)(texts) @ _phrase_vectors(phrases, checkpoint, workers).T
+    described = _phrase_vectors(phrases, checkpoint, workers)
+    cosines = unit(unpacked([vector or bytes(described.shape[1]) for vector in vectors])) @ described.T
     starts = np.cumsum([0, *map(len, topics.values())])[:-1]
     # Close to each topic's best phrase, with some credit for its other good ones.
     closeness = np.log(np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), starts, axis=1)) / _SHARPNESS

@@ -1,109 +1,131 @@
-"""Finds the items whose evidence may have changed, and lists theirs again."""
+"""Lists the fact-checks that match each of some items."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from parakh.corpus.database import EACH, each
 from parakh.corpus.item import Evidence, Item
+from parakh.corpus.links import components
 from parakh.corpus.runner import Runner
-from parakh.corpus.steps import digest
-from parakh.curation.evidence.citations import READS, Citation, citation, save_evidence
-from parakh.curation.evidence.search import Entry, Scorer
-from parakh.curation.evidence.stance import Wording
+from parakh.curation.embedding import INDEX_FOLDER
+from parakh.curation.evidence.citations import LAYER, Citation, citing, save_evidence
+from parakh.curation.evidence.lookup import Match, is_close, matches
 from parakh.curation.label import Resolver
 from parakh.curation.neural.calibration import Calibration
+from parakh.curation.search.index import Index
+from parakh.curation.search.opening import CITABLE
+from parakh.curation.search.scoring import Scorer, Texts
+from parakh.curation.search.terms import Indexed, indexed, terms_of
+from parakh.curation.stories.step import ITEMS_GRAPH, ROW_KINDS
 
-_ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM evidence_index"
-_SCORES_AT_ONCE = 4_000_000
-_MARK = "evidence weights"
+_SHARED_PHOTO = 0.3
+# How many items a new fact-check looks for. If the last of them is still close, every item is searched for again.
+_REACH = 200
+_LEAST_CONTAINED_IF_FIRM = 0.9
 
 
 class Matcher:
-    def __init__(self, runner: Runner, calibrated: Calibration, resolve: Resolver) -> None:
-        self._runner, self._corpus, self._resolve = runner, runner.corpus, resolve
-        self._settings = runner.corpus.settings.evidence
-        self._targets = self._entries("target ORDER BY item")
-        self._scorer = Scorer(self._targets, calibrated, runner.corpus.settings.dedup)
-        self._fingerprint = digest(self._scorer.fingerprint.hex(), self._settings, calibrated)
-        self._columns = {entry.item: column for column, entry in enumerate(self._targets)}
-        self._on_page: dict[str, list[int]] = {}
-        for column, entry in enumerate(self._targets):
-            self._on_page.setdefault(entry.page, []).append(column)
-        self._cited = lru_cache(maxsize=50_000)(self._read_target)
-        self.languages = {entry.language for entry in self._targets}
+    def __init__(self, runner: Runner, calibrated: Calibration, reads: Collection[str]) -> None:
+        corpus = self._corpus = runner.corpus
+        self._runner, self._reads, self._resolve = runner, reads, Resolver(corpus)
+        self._settings = corpus.settings.evidence
+        self._claims_of: dict[int, list[int]] = defaultdict(list)
+        for link in corpus.links.of_kinds(["reviewed"]):
+            self._claims_of[link.earlier].append(link.later)
+        # A page that names its claims is represented by them.
+        checks = indexed(corpus, ("claim", "factcheck"), only_kept=False)
+        self._targets = Texts.stored(corpus, (one for one in checks if one.number not in self._claims_of))
+        self._is_target = set(self._targets.numbers.tolist())
+        self.scorer = Scorer(self._targets, calibrated)
+        self._index = Index(self._targets, self.scorer, corpus.root / INDEX_FOLDER / "fact-checks.usearch")
+        self._seekers = Texts.stored(corpus, indexed(corpus, ROW_KINDS, only_kept=True))
+        self._same_photo = self._photo_groups()
+        self._target = lru_cache(maxsize=50_000)(lambda number: next(corpus.store.items([number], reads)))
+        self.languages = {*self._targets.languages.tolist(), *self._seekers.languages.tolist()}
 
-    def update(self) -> int:
+    def due(self, changed: Sequence[int]) -> list[int]:
+        """The changed items, and those whose list a changed fact-check was in, or would get into."""
+        store = self._corpus.store
+        fresh = np.flatnonzero(np.isin(self._targets.numbers, changed))
+        unchanged = np.setdiff1d(self._seekers.numbers, changed).tolist()
+        due = {*changed, *citing(self._corpus, changed)}
+        due.update(other for number in changed for other in self._same_photo.get(number, ()))
+        due.update(store.with_layer("record", holding="appearance_of") if len(fresh) else ())
+        if len(fresh) * _REACH >= len(unchanged) * self._settings.keep:
+            return sorted({*due, *(unchanged if len(fresh) else ())})
+        best: dict[int, float] = {}
+        index = Index(self._seekers, self.scorer, self._corpus.root / INDEX_FOLDER / ITEMS_GRAPH)
+        for _, found in matches(self._targets[fresh], index, _REACH, self._settings.min_score):
+            if len(found) >= _REACH and is_close(found[_REACH - 1]):
+                return sorted({*due, *unchanged})
+            best.update((one.number, max(one.score, best.get(one.number, 0))) for one in found)
+        listed = {number: stored.findings["evidence"] for number, stored in store.layer(LAYER, best).items()}
+        full = {n: min(e["score"] for e in some) for n, some in listed.items() if len(some) >= self._settings.keep}
+        return sorted(due.union(number for number, score in best.items() if score >= full.get(number, 0)))
+
+    def update(self, due: Sequence[int]) -> int:
         """Gives the number of items that were searched for."""
-        corpus, db = self._corpus, self._corpus.db
-        with db.transaction():
-            self._mark_due()
-        due = db.column("SELECT item FROM evidence_index WHERE floor IS NULL")
-        for entries, scores in self._scored(due, self._targets):
-            items = corpus.store.items([entry.item for entry in entries], READS)
-            found = {
-                one.item: self._search(one, item, row) for one, item, row in zip(entries, items, scores, strict=True)
-            }
-            self.languages.update(entry.language for entry in entries)
-            with db.transaction():
-                save_evidence(corpus, {number: evidence for number, (evidence, _) in found.items()})
-                floors = ((floor, number) for number, (_, floor) in found.items())
-                db.execute_many("UPDATE evidence_index SET floor = ? WHERE item = ?", floors)
-        return len(due)
+        searched = 0
+        for numbers in self._runner.batches("evidence", due, 5000):
+            items = list(self._corpus.store.items(numbers, self._reads))
+            found: dict[int, list[Match]] = defaultdict(list)
+            for queries in (self._seekers[np.flatnonzero(np.isin(self._seekers.numbers, numbers))], _pictures(items)):
+                count = self._settings.keep + 10
+                for number, some in matches(queries, self._index, count, 0, total=len(due)):
+                    found[number] += some
+            evidence = {item.number: self._evidence(item, found[item.number]) for item in items}
+            # `stories` links the claims, and takes care that they do not chain.
+            save_evidence(self._corpus, evidence, unlinked={item.number for item in items if item.kind == "claim"})
+            searched += sum(not item.reason and item.kind != "factcheck" for item in items)
+        return searched
 
-    def _mark_due(self) -> None:
-        """Those into whose list a new fact-check would get; or all, if the scores themselves have changed."""
-        store, db = self._corpus.store, self._corpus.db
-        if not store.watermark(_MARK, self._fingerprint):
-            db.execute("UPDATE evidence_index SET floor = NULL WHERE floor <= 1")
-            store.set_watermark(_MARK, self._fingerprint)
-        elif fresh := self._entries("target AND fresh"):
-            floors = dict(db.execute("SELECT item, floor FROM evidence_index WHERE floor <= 1"))
-            for entries, scores in self._scored(list(floors), fresh):
-                reached = [one.item for one, row in zip(entries, scores, strict=True) if row.max() >= floors[one.item]]
-                db.execute(f"UPDATE evidence_index SET floor = NULL WHERE item IN {EACH}", each(reached))
-            named = f"appearance_of IN (SELECT id FROM items WHERE number IN {EACH})"
-            db.execute(f"UPDATE evidence_index SET floor = NULL WHERE {named}", each(one.item for one in fresh))
-        db.execute("UPDATE evidence_index SET fresh = false WHERE target AND fresh")
+    def _evidence(self, item: Item, found: list[Match]) -> list[Evidence]:
+        if item.kind == "factcheck" or (item.reason and not item.appearance_of):
+            return []
+        evidence: list[Evidence] = []
+        for match in self._ranked(item, found):
+            target = self._target(match.number)
+            on_one_page = item.kind == "claim" and (item.url or item.id) == (target.url or target.id)
+            if target.reason not in CITABLE or on_one_page:
+                continue
+            firm = match.contained >= _LEAST_CONTAINED_IF_FIRM and self._resolve.is_firm(item, target)
+            if firm or len(evidence) < self._settings.keep:
+                evidence.append(self._citation(target).as_evidence(match.score, firm, firm or is_close(match)))
+            elif match.contained < _LEAST_CONTAINED_IF_FIRM:
+                break
+        return sorted(evidence, key=lambda one: not one["firm"])
 
-    def _scored(
-        self, numbers: Sequence[int], targets: list[Entry]
-    ) -> Iterator[tuple[list[Entry], NDArray[np.float64]]]:
-        prepared = self._scorer.prepare(targets) if targets and numbers else None
-        for batch in self._runner.batches("evidence search", numbers, _SCORES_AT_ONCE // (len(targets) + 4000) + 1):
-            entries = self._entries(f"item IN {EACH}", each(batch))
-            yield entries, self._scorer.scores(entries, prepared) if prepared else np.zeros((len(entries), 0))
+    def _ranked(self, item: Item, found: list[Match]) -> Iterator[Match]:
+        best = {match.number: match for match in sorted(found, key=lambda match: match.score)}
+        for number in self._is_target.intersection(self._same_photo.get(item.number, ())) - {item.number}:
+            before = best.get(number, Match(number, 0, 0))
+            best[number] = before._replace(score=round(min(max(before.score, 0) + _SHARED_PHOTO, 1), 3))
+        for number in self._corpus.store.numbers([item.appearance_of] if item.appearance_of else []).values():
+            best[number] = Match(number, 1.0, 1.0)
+        listed = (match for match in best.values() if match.score >= self._settings.min_score)
+        return iter(sorted(listed, key=lambda match: (-match.score, match.number)))
 
-    def _search(self, entry: Entry, item: Item, scores: NDArray[np.float64]) -> tuple[list[Evidence], float]:
-        """The item's evidence, and the score that would get another match into it."""
-        keep, least = self._settings.keep, self._settings.min_score
-        own_page = self._on_page.get(entry.page, [])
-        if item.kind == "claim":
-            scores[own_page] = -1
-        if item.appearance_of:
-            number = self._corpus.store.numbers([item.appearance_of]).get(item.appearance_of)
-            if number in self._columns:
-                scores[self._columns[number]] = 2
-        floor = max(least, min(np.partition(scores, -keep)[-keep], 1)) if len(scores) > keep else least
-        best = sorted(np.flatnonzero(scores >= floor).tolist(), key=lambda column: -scores[column])[:keep]
-        wording, evidence = Wording.of(item), []
-        for column in best:
-            cited, claim = self._cited(self._targets[column].item)
-            if claim and cited.id == item.appearance_of:
-                firm = not wording.debunks(claim)
-            else:
-                firm = bool(claim and column not in own_page and wording.makes(claim, self._settings.firm_share))
-            evidence.append(cited.as_evidence(min(float(scores[column]), 1.0), firm))
-        return sorted(evidence, key=lambda found: not found["firm"]), float(floor)
+    def _citation(self, target: Item) -> Citation:
+        wording = target.text if target.kind == "claim" else target.statement or ""
+        return Citation(target.id, wording, self._resolve.passed_on(target), target.source, target.url)
 
-    def _read_target(self, number: int) -> tuple[Citation, Wording | None]:
-        """A fact-checker's own article states no claim, so it has no wording to repeat."""
-        item = next(self._corpus.store.items([number], READS))
-        cited = citation(item, self._resolve)
-        assert cited
-        return cited, Wording.of(item) if item.kind == "claim" else None
+    def _photo_groups(self) -> dict[int, set[int]]:
+        """For each item, those that show its photo. A claim is also known by the pictures on its page."""
+        pairs = [link[:2] for link in self._corpus.links.of_kinds(["photo"])]
+        groups: dict[int, set[int]] = defaultdict(set)
+        for number, label in components({end for pair in pairs for end in pair}, pairs).items():
+            groups[label].update((number, *self._claims_of.get(number, ())))
+        return {number: group for group in groups.values() for number in group}
 
-    def _entries(self, condition: str, *parameters: object) -> list[Entry]:
-        return list(map(Entry._make, self._corpus.db.execute(f"{_ENTRIES} WHERE {condition}", *parameters)))
+
+def _pictures(items: Sequence[Item]) -> Texts:
+    """The text in each item's pictures, which is searched for by its words."""
+    read = [
+        Indexed(item.number, item.kind, True, item.language or "", terms_of(findings["text"][:1500]))
+        for item in items
+        for findings in item.picture_findings.values()
+        if findings["text"] and not item.reason
+    ]
+    return Texts.of(read, [None] * len(read))

@@ -1,141 +1,107 @@
-"""Whether an item makes a claim, rather than resembling, reporting or denying it.
+"""Whether an item says a claim and nothing more.
 
-Embeddings put "X died" beside "Y died" and "X did not die", so they have no say here. The item must repeat the claim.
+No list can name every way to deny or alter a claim, so whatever is not known to be harmless counts against the item.
 """
 
 from collections import Counter
-from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Self
 
 import regex
 
 from parakh.corpus.item import Item
 from parakh.corpus.languages import known_languages
-from parakh.corpus.text import sentences
-from parakh.curation.amounts import Amounts, amounts
-from parakh.curation.language.scripts import words_by_script
-from parakh.curation.sounds import sound
-from parakh.curation.wording import loose_words, phrases, prose, stop_words
+from parakh.corpus.text import HANDLE, HASHTAG, links, loose, loose_words, titled, without_links
+from parakh.curation.wording import phrases, prose
 
-_LEAST_WORDS = 4
-# An article is about what it opens with. Further down it may quote anything.
-_OPENING_SENTENCES = 3
-_MOST_SENTENCES = 60
-_STEM = 5
-# "Breaking: ..." still makes the claim. "Minister says ..." reports it.
-_MOST_FRAMING_WORDS = 1
-_QUOTE = regex.compile(r"""["“”«»‘]|(?<![\p{L}\p{M}])'""")
+_LEAST_WORDS = 3
+_MOST_ASIDE = 2_000  # characters
+_TOKEN = regex.compile(
+    rf"(?P<aside>{HANDLE.pattern}|{HASHTAG.pattern})"
+    r"|(?<![\p{L}\p{M}\p{N}-])[-−–](?=\p{Sc}?\d)"  # a minus sign
+    r"|\d+(?:,\d{2,3}(?!\d))*(?:[.:/]\d+)*|\p{L}[\p{L}\p{M}\u200c\u200d]*(?:['’]\p{L}+)?"
+    r"|[?？؟⁇⁈⁉%~\p{S}\p{No}\p{Extended_Pictographic}]"
+)
+# Alarm, grief and pointing; then arrows, shapes, flags, and pictures of things. Other faces and gestures may mock.
+_HARMLESS_SYMBOL = regex.compile(
+    "[🙏😱😨😰😢😭😡😠🤬😮😲😳😥😔😞😷👇👆👉👈☝💔❤🧡💥💯‼❗❕⚠🚨🚩✅✔☑⭐✨⚡➡⬇⬆⬅▶►•|^`©®™+="
+    "\u2190-\u21ff\u25a0-\u25ff\u2600-\u2605\u2794-\u27bf\U0001f1e6-\U0001f1ff\U0001f300-\U0001f392\U0001f3c0-\U0001f43e"
+    "\U0001f489\U0001f48a\U0001f4b0-\U0001f4fc\U0001f514\U0001f50a\U0001f525\U0001f534-\U0001f53d\U0001f680-\U0001f6a7]"
+)
+_CAMEL_CASE = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\d)")
+# Shorter ones turn up inside other words, as "lie" does in "relief".
+_SHORTEST_DENIAL_IN_A_TAG = 4
 
 
 class Wording:
-    def __init__(self, text: str, language: str | None, article: bool = False) -> None:
-        self._text, self._language, self._article = text, language, article
+    def __init__(self, text: str) -> None:
+        self._text = text
 
     @classmethod
-    def of(cls, item: Item) -> "Wording":
-        if item.kind == "claim":
-            return cls(item.text, item.language)
-        text = f"{item.title}\n{item.text}" if item.title and not item.text.startswith(item.title) else item.text
-        return cls(text, item.language, item.kind == "article")
+    def of(cls, item: Item) -> Self:
+        return cls(item.text if item.kind == "claim" else titled(item.title, item.text))
 
-    def makes(self, claim: "Wording", least_share: float) -> bool:
-        # A few words turn up in many stories, unless they are all that is said.
-        least_words = _LEAST_WORDS - (self.stems == claim.stems)
-        if len(claim.stems) < least_words or not self._repeats(claim, least_share):
+    def says_only(self, claim: "Wording") -> bool:
+        """Case, punctuation, and the links, tags, handles and emoji that deny nothing are set aside."""
+        # A tag or a handle that opens or ends the claim may be its subject or its object, so all of it counts.
+        wanted = [token for token, _ in claim._tokens]
+        if sum(token[0].isalnum() for token in wanted) < _LEAST_WORDS:
             return False
-        # Some fact-checkers give their own headline as the claim, so a denial counts even where the claim has it too.
-        if phrases("denials").found_in(prose(self._text)) or self._adds("hearsay", claim):
+        if len(self._text) > len(claim._text) + _MOST_ASIDE:
             return False
-        if claim.amounts.missing_from(self.amounts):
-            return False
-        if self._article and (self._frames(claim) or self._disputes(claim)):
-            return False
-        if not self._understood and _stems(self._text) != claim.stems:
-            return False
-        return not self._contradicts(claim) and "?" not in self._about(claim).replace("?", "", claim._text.count("?"))
+        first, last = self._edges
+        spelt = [token for token, _ in self._tokens]
+        # A tag at the edge may be one of the claim's own words, as in "#Delhi schools are closed".
+        for start in range(max(last - len(wanted), 0), first + 1):
+            if spelt[start : start + len(wanted)] == wanted:
+                outside = (*self._tokens[:start], *self._tokens[start + len(wanted) :])
+                added = {aside for _, aside in outside if aside} | (self._links - claim._links)
+                return not any(map(_denies, added))
+        return False
 
     def debunks(self, claim: "Wording") -> bool:
         """For a post that is known to have carried the claim, perhaps only in its picture."""
-        return self._adds("denials", claim) or (self._repeats(claim, 0.6) and self._contradicts(claim))
+        own, theirs = (set(loose_words(prose(one._text))) for one in (self, claim))
+        negations = [len(phrases("negations").found_in(one._text)) for one in (self, claim)]
+        denials = [Counter(phrases("denials").found_in(prose(one._text))) for one in (self, claim)]
+        return bool(denials[0] - denials[1]) or (negations[0] != negations[1] and len(own ^ theirs) <= 3)
 
     @cached_property
-    def amounts(self) -> Amounts:
-        return amounts(self._text)
+    def _tokens(self) -> list[tuple[str, str | None]]:
+        """Each word, figure and telling symbol, with its written form if it is a tag or a handle."""
+        found: list[tuple[str, str | None]] = []
+        for token in _TOKEN.finditer(without_links(self._text)):
+            if aside := token["aside"]:
+                spelt = [loose(aside.removeprefix("RT "))] if "@" in aside else loose_words(_CAMEL_CASE.sub(" ", aside))
+                found += ((word, aside) for word in spelt)
+            elif token[0][0].isdigit():
+                found.append((loose(token[0]).replace(",", ""), None))
+            elif token[0][0].isalpha():
+                found += ((word, None) for word in loose_words(token[0]))
+            elif not _HARMLESS_SYMBOL.match(token[0]):
+                found.append(("-" if token[0] in "−–" else token[0], None))
+        return found
 
     @cached_property
-    def stems(self) -> list[str]:
-        return [stem for _, stems in self._sentences for stem in stems]
+    def _edges(self) -> tuple[int, int]:
+        """Where the tags and handles before the text end, and where those after it begin."""
+        plain = [place for place, (_, aside) in enumerate(self._tokens) if not aside]
+        return (plain[0], plain[-1] + 1) if plain else (0, 0)
 
     @cached_property
-    def _understood(self) -> bool:
-        """Whether a denial in it would be noticed: that takes a word list for its language and each of its scripts."""
-        listed = {code: known.script for code, known in known_languages().items() if known.vocabulary.denials}
-        return self._language in listed and set(words_by_script(self._text)) <= set(listed.values())
-
-    @cached_property
-    def _sentences(self) -> list[tuple[str, list[str]]]:
-        return self._first(_OPENING_SENTENCES if self._article else _MOST_SENTENCES)
-
-    def _first(self, count: int) -> list[tuple[str, list[str]]]:
-        return [(sentence, _stems(sentence)) for sentence in sentences(self._text[: 400 * count])[:count]]
-
-    def _repeats(self, claim: "Wording", least_share: float) -> bool:
-        """Most of the claim's words in its order, with few added between them and none exchanged for another."""
-        least, own = least_share * len(claim.stems), set(self.stems)
-        if sum(stem in own for stem in claim.stems) < least:
-            return False
-        edits = SequenceMatcher(None, claim.stems, self.stems, autojunk=False).get_opcodes()
-        kept = sum(end - start for edit, start, end, *_ in edits if edit == "equal")
-        kept -= sum(last - first for edit, _, _, first, last in edits[1:-1] if edit == "insert")
-        kept += sum(end - start for edit, start, end, *_ in edits if edit == "replace")
-        exchanged = (
-            edit == "replace" and not _respelt(claim.stems[start:end], self.stems[first:last])
-            for edit, start, end, first, last in edits
-        )
-        # A claim opens with its subject, without which the rest may be said of anyone.
-        return kept >= least and not any(exchanged) and edits[0][0] != "delete"
-
-    def _about(self, claim: "Wording") -> str:
-        """The sentences that repeat a fair part of the claim, or mostly consist of its words."""
-        return " ".join(sentence for sentence, stems in self._sentences if claim._is_told_by(stems))
-
-    def _is_told_by(self, stems: list[str]) -> bool:
-        wanted = set(self.stems)
-        return 2 * len(wanted.intersection(stems)) >= min(len(wanted), len(set(stems)))
-
-    def _frames(self, claim: "Wording") -> bool:
-        """Whether the claim first comes up as a quotation, or as part of a sentence that says something about it."""
-        told = ((sentence, stems) for sentence, stems in self._sentences if stems and claim._is_told_by(stems))
-        sentence, stems = next(told, ("", []))
-        # Marks around the whole claim are the fact-checker's, and no part of it.
-        inner = claim._text[1:-1] if _QUOTE.match(claim._text) and claim._text[-1] in "\"”»’'" else claim._text
-        quoted = len(_QUOTE.findall(sentence)) > len(_QUOTE.findall(inner))
-        return quoted or sum(stem not in claim.stems for stem in stems) > _MOST_FRAMING_WORDS
-
-    def _disputes(self, claim: "Wording") -> bool:
-        """Whether something is negated straight after the opening, or in a later sentence on the claim's subject."""
-        wanted = set(claim.stems)
-        return any(
-            _negations(sentence)[0] > (_negations(claim._text)[0] if claim._is_told_by(stems) else 0)
-            for place, (sentence, stems) in enumerate(self._first(_MOST_SENTENCES))
-            if place <= _OPENING_SENTENCES or len(wanted.intersection(stems)) >= 2
-        )
-
-    def _contradicts(self, claim: "Wording") -> bool:
-        return _negations(self._about(claim)) != _negations(claim._about(claim))
-
-    def _adds(self, cues: str, claim: "Wording") -> bool:
-        return bool(Counter(phrases(cues).found_in(prose(self._text))) - Counter(phrases(cues).found_in(claim._text)))
+    def _links(self) -> set[str]:
+        return {link[0] for link in links(self._text)}
 
 
-def _stems(text: str) -> list[str]:
-    spoken = (word for word in loose_words(prose(text)) if word not in stop_words())
-    return [word if word.isdigit() else sound(word)[:_STEM] for word in spoken if not phrases("negations").has(word)]
+def _denies(aside: str) -> bool:
+    spelt = _CAMEL_CASE.sub(" ", aside).replace("_", " ")
+    if any(phrases(name).found_in(spelt) for name in ("denials", "negations", "negating_particles")):
+        return True
+    joined = "".join(loose_words(aside))
+    return any(denial in joined for denial in _run_together_denials())
 
 
-def _respelt(stems: list[str], others: list[str]) -> bool:
-    return SequenceMatcher(None, "".join(stems), "".join(others)).ratio() >= 0.75
-
-
-def _negations(text: str) -> list[int]:
-    return [len(phrases(kind).found_in(text)) for kind in ("negations", "near_negations")]
+@cache
+def _run_together_denials() -> frozenset[str]:
+    listed = (denial for known in known_languages().values() for denial in known.vocabulary.denials)
+    return frozenset(one for one in map("".join, map(loose_words, listed)) if len(one) >= _SHORTEST_DENIAL_IN_A_TAG)

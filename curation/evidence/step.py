@@ -5,39 +5,43 @@ from collections.abc import Sequence
 from parakh.corpus.folder import Corpus
 from parakh.corpus.models import chosen_models
 from parakh.corpus.runner import Runner
-from parakh.corpus.steps import Step, StepReport
-from parakh.curation.label import Resolver
+from parakh.corpus.steps import Step, StepReport, digest
+from parakh.curation.evidence.citations import CITATIONS, LAYER, unquote
 from parakh.curation.neural.calibration import calibration, coverage_notes
-from parakh.curation.neural.runtime import identity
+
+_WEIGHTS = "weights of evidence"
 
 
 class FindEvidence(Step):
-    name = "evidence"
-    # Not `dedup`: of a post and the claim that it repeats, either may be dropped as the other's copy.
-    needs = ("clean", "language", "images")
+    name = LAYER
+    version = 2
+    needs = ("clean", "language", "images", "dedup", "embed", "stories", "terms")
+    uses = ("claims", "enrich", "unquoted")
+    outputs = ("evidence",)
+    tables = (CITATIONS,)
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
         self._embedder = chosen_models(corpus).embedder
-        self._resolve = Resolver(corpus)
-        self._has_factchecks = bool(corpus.db.value("SELECT 1 FROM items WHERE kind IN ('claim', 'factcheck')"))
 
     def depends_on(self) -> object:
-        embedder = identity(self._embedder), calibration(self._embedder)
-        return self._has_factchecks, embedder, self.settings.evidence, self.settings.dedup, self._resolve.depends_on()
+        return self.settings.evidence, self.settings.ratings, calibration(self._embedder)
 
-    def changed(self, corpus: Corpus, since: int) -> list[int]:
-        due = corpus.db.column("SELECT item FROM evidence_index WHERE floor IS NULL")
-        return sorted({*super().changed(corpus, since), *due}) if self._has_factchecks else []
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
+        quotable = corpus.store.values(["id"], numbers, "kind IN ('claim', 'factcheck')")
+        unquote(corpus, {id_ for (id_,) in quotable})
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
-        from parakh.curation.evidence.index import Indexer
+        store, report = runner.corpus.store, StepReport(self.name)
+        if not (store.exists("kind IN ('claim', 'factcheck')") or store.has_layer(LAYER)):
+            return report
         from parakh.curation.evidence.matching import Matcher
 
-        report = StepReport(self.name)
-        Indexer(runner.corpus, self._embedder, self._resolve).update(runner, changed, report)
-        matcher = Matcher(runner, calibration(self._embedder), self._resolve)
-        report.processed = matcher.update()
+        matcher = Matcher(runner, calibration(self._embedder), self.reads)
+        weights = digest(matcher.scorer.fingerprint)
+        is_rescored = not store.watermark(_WEIGHTS, weights)
+        report.processed = matcher.update(store.select("true") if is_rescored else matcher.due(changed))
+        store.set_watermark(_WEIGHTS, weights, 1)
         if report.processed:
             languages = matcher.languages.intersection(self.settings.languages)
             report.notes += coverage_notes(self._embedder, languages, "matches there rest on words and pictures")

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import regex
 
 from parakh.corpus.languages import known_languages
-from parakh.corpus.text import without_links, words
+from parakh.corpus.text import HANDLE, HASHTAG, without_links, words
 
 LATIN = "Latn"
 UNKNOWN_SCRIPT = "Zzzz"
@@ -14,9 +14,7 @@ _COMMON_SCRIPTS = (
     *(LATIN, "Deva", "Gujr", "Telu", "Beng", "Guru", "Knda", "Mlym", "Orya", "Taml", "Sinh", "Olck", "Mtei", "Tibt"),
     *("Arab", "Hani", "Hira", "Kana", "Hang", "Cyrl", "Grek", "Hebr", "Thai", "Mymr", "Ethi"),
 )
-_HANDLE = regex.compile(r"(?:\bRT )?@[A-Za-z0-9_.]+|(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+")
-# Weibo closes its hashtags, and its text follows with no space.
-_HASHTAG = regex.compile(r"#\p{Han}[^#\s]*#|#[\p{L}\p{M}\p{N}_\u200c\u200d]+")
+_EMAIL = regex.compile(r"(?<![A-Za-z0-9_.+-])[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+")
 _MOST_WORDS = 200
 # Indic text borrows Latin words freely, while English seldom borrows another script: a small share settles it.
 _LEAST_NATIVE_SHARE = 0.25
@@ -27,8 +25,8 @@ def words_by_script(text: str) -> dict[str, list[str]]:
     pieces = without_links(text).split()
     sample = " ".join(pieces[:: len(pieces) // _MOST_WORDS + 1])
     if "@" in sample:
-        sample = _HANDLE.sub(" ", sample)
-    return _sort_words(_HASHTAG.sub(" ", sample)) or _sort_words(sample)
+        sample = HANDLE.sub(" ", _EMAIL.sub(" ", sample))
+    return _sort_words(HASHTAG.sub(" ", sample)) or _sort_words(sample)
 
 
 def main_script(by_script: dict[str, list[str]]) -> str:

@@ -6,8 +6,8 @@ from hashlib import sha256
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Findings, Item
-from parakh.corpus.languages import known_languages
 from parakh.corpus.steps import ItemStep
+from parakh.corpus.text import titled
 from parakh.curation.language.identify import identify
 from parakh.curation.language.model import BUNDLED_MODEL
 
@@ -15,6 +15,7 @@ from parakh.curation.language.model import BUNDLED_MODEL
 class Identify(ItemStep[tuple[str, str | None]]):
     name = "language"
     needs = ("clean",)
+    outputs = ("language", "script", "code_mixed")
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
@@ -23,12 +24,11 @@ class Identify(ItemStep[tuple[str, str | None]]):
 
     def select(self, item: Item) -> tuple[str, str | None] | None:
         # A claim's title, where it has one, is the fact-checker's wording and may be in another language.
-        text = f"{item.title}\n{item.text}" if item.title and item.kind != "claim" else item.text
+        text = item.text if item.kind == "claim" else titled(item.title, item.text)
         return (text, item.declared_language) if text else None
 
     def measured_with(self) -> object:
-        scripts = {code: language.script for code, language in known_languages().items()}
-        return self._model_digest, self.settings.language.min_confidence, scripts
+        return self._model_digest, self.settings.language.min_confidence
 
     def measure(self, inputs: list[tuple[str, str | None]]) -> list[Findings]:
         return [self._findings(text, declared) for text, declared in inputs]

@@ -18,7 +18,7 @@ class Calibration(Strict):
     """The median cosine of unrelated claims."""
     topic_floor: float = 0.05
     """A text that is no closer than this to any topic has the topic "other"."""
-    weight: float = 0.2
+    weight: float = 1
     """What the cosine counts for in a search, beside 1 for the words."""
 
 

@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
-from parakh.corpus.models import cache_folder, checkpoint_folder, sampled_digest
+from parakh.corpus.models import cache_folder, checkpoint_folder, content_digest
 from parakh.corpus.steps import digest
 
 _FORMAT = 1
@@ -41,7 +42,13 @@ def identity(checkpoint: str) -> str:
     if not folder.is_absolute():
         return digest(_FORMAT, checkpoint).hex()
     files = sorted(path for path in folder.glob("*") if path.is_file())
-    return digest(_FORMAT, sampled_digest(files)).hex()
+    return _of_files(tuple((path, path.stat().st_size, path.stat().st_ctime_ns) for path in files))
+
+
+@cache
+def _of_files(files: tuple[tuple[Path, int, int], ...]) -> str:
+    """Every step asks, and the files are read only if they have been touched since."""
+    return digest(_FORMAT, content_digest(path for path, _, _ in files)).hex()
 
 
 def placement(workers: int | None) -> dict[str, Any]:

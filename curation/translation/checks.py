@@ -7,10 +7,11 @@ from typing import TypedDict
 import regex
 
 from parakh.corpus.languages import known_languages
+from parakh.corpus.sounds import consonants, sound
+from parakh.corpus.text import loose_words
 from parakh.curation.amounts import amounts
 from parakh.curation.language.scripts import LATIN, words_by_script
-from parakh.curation.sounds import consonants, sound
-from parakh.curation.wording import loose_words, phrases, prose
+from parakh.curation.wording import phrases, prose
 
 _LONGEST_LOOP = 40  # words
 _STUTTER = regex.compile(r"([\p{L}\p{M}]{1,8})\1{5}")

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parakh.corpus.languages import known_languages
 from parakh.corpus.settings.models import GateSettings
+from parakh.corpus.sounds import as_devanagari
 from parakh.curation.language.scripts import main_script, words_by_script
 from parakh.curation.neural.calibration import Calibration
-from parakh.curation.sounds import as_devanagari
 from parakh.curation.translation.checks import (
     Comparison,
     compare,

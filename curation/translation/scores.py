@@ -6,7 +6,8 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
-from parakh.curation.wording import loose_words, prose
+from parakh.corpus.text import loose_words
+from parakh.curation.wording import prose
 
 if TYPE_CHECKING:
     from parakh.curation.neural.embedder import Embedder

@@ -32,6 +32,8 @@ class Job(TypedDict):
 class Translate(ItemStep[Job]):
     name = "translate"
     needs = ("clean", "language", "dedup")
+    uses = ("claims",)
+    outputs = ("text_en", "back_translation", "translation_status", "translation")
     batch_size = 64
     essential = False
     threaded = True

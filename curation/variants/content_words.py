@@ -5,10 +5,11 @@ from functools import cache
 import regex
 
 from parakh.corpus.languages import known_languages
+from parakh.corpus.text import loose
 from parakh.curation.amounts import amounts
 from parakh.curation.enrichment.places import places_in
 from parakh.curation.language.scripts import words_by_script
-from parakh.curation.wording import loose, phrases, stop_words
+from parakh.curation.wording import phrases, stop_words
 
 # A capital may be a name's.
 _PLAIN_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{M}]{2,}(?=[,.;:!?।]?(?:\s|$))")

@@ -15,7 +15,7 @@ from parakh.corpus.languages import known_languages
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
-from parakh.corpus.text import sentences, without_links, words
+from parakh.corpus.text import HANDLE, HASHTAG, sentences, without_links, words
 from parakh.curation.clean import statement
 from parakh.curation.variants.attacks import ATTACKS, attack
 from parakh.curation.variants.identity import new_variant, seed_of
@@ -23,7 +23,7 @@ from parakh.curation.variants.meaning import keeps_facts, unchanged_share
 from parakh.curation.variants.rewriting import Rewriter, Sentence
 
 # A model would mangle handles, tags, emoji and the marks that stand for personal details.
-_NOT_PROSE = regex.compile(r"[@#]\S+|\[[A-Z]+\]|\p{So}+|\s{2,}")
+_NOT_PROSE = regex.compile(rf"{HANDLE.pattern}|{HASHTAG.pattern}|\[[A-Z]+\]|\p{{So}}+|\s{{2,}}")
 _SENTENCE_WORDS = range(4, 61)
 _LEAST_UNCHANGED = 0.5
 
@@ -50,6 +50,8 @@ class _Job(NamedTuple):
 class Copies(ItemStep[Parent]):
     name = "augment"
     needs = ("clean", "language", "images", "dedup", "label", "split")
+    uses = ("claims",)
+    outputs = ("variants", "variants_revision")
     batch_size = 64
     essential = False
     threaded = True
@@ -67,6 +69,9 @@ class Copies(ItemStep[Parent]):
             self.settings.release.public_handles,
             self._rewriter.depends_on(),
         )
+
+    def files(self, corpus: Corpus, numbers: Sequence[int]) -> set[str]:
+        return {file for stored in self.stored(corpus, numbers).values() for file in stored.findings.get("details", ())}
 
     def select(self, item: Item) -> Parent | None:
         if item.reason or not item.label or not item.split:

@@ -14,13 +14,6 @@ from parakh.curation.variants.identity import new_variant
 
 _TRIES = 20
 _SAME_PHOTO = 12  # bits of pHash
-_WITH_PICTURES = f"""{RELEASED} AND EXISTS (
-    SELECT 1 FROM findings WHERE item = number AND layer = 'images' AND instr(value, cast('"sha256"' AS BLOB)))"""
-_ORPHANED = """
-    SELECT item FROM findings, json_each(cast(findings.value AS TEXT), '$.misaligned') AS pair
-    WHERE EXISTS (SELECT 1 FROM purged) AND layer = 'misalign'
-        AND json_extract(pair.value, '$.donor') IN (SELECT id FROM purged)
-"""
 
 
 class _Pictured(NamedTuple):
@@ -40,18 +33,23 @@ class _Pictured(NamedTuple):
 class Misalignment(Step):
     name = "misalign"
     needs = ("language", "images", "label", "split")
-    uses = ("enrich",)
+    uses = ("enrich", "donor purged")
+    outputs = ("misaligned",)
+    reads_languages = False
 
     def depends_on(self) -> object:
         return self.settings.seed, self.settings.augment.misaligned, self.settings.augment.spot_check
 
-    def changed(self, corpus: Corpus, since: int) -> list[int]:
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
         """Purging a donor changes nothing in the items that show its picture."""
-        return sorted({*super().changed(corpus, since), *corpus.db.column(_ORPHANED)})
+        store = corpus.store
+        donors = store.ids(store.layer("images", numbers)).values()
+        store.touch("donor purged", {number for id_ in donors for number in store.with_layer(self.name, holding=id_)})
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         store = runner.corpus.store
-        numbers = store.select(_WITH_PICTURES) if self.settings.augment.misaligned else []
+        pictured = store.with_layer("images", holding="sha256") if self.settings.augment.misaligned else []
+        numbers = [number for (number,) in store.values(["number"], pictured, RELEASED)]
         texts = sorted(map(_pictured, store.items(numbers, self.reads)))
         donors = {one.id: one for one in _donors(texts)}
         pools: dict[tuple[str | None, ...], list[_Pictured]] = defaultdict(list)
@@ -59,7 +57,7 @@ class Misalignment(Step):
             for method in ("random_picture", "hard_picture"):
                 pools[donor.pool(method)].append(donor)
 
-        paired = runner.corpus.db.column("SELECT item FROM findings WHERE layer = ?", self.name)
+        paired = store.with_layer(self.name)
         before = store.layer(self.name, paired)
         findings: dict[int, dict[str, list[Variant]]] = {number: {"misaligned": []} for number in paired}
         for text in texts:

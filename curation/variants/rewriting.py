@@ -9,7 +9,7 @@ from typing import NamedTuple
 from parakh.corpus.folder import Corpus
 from parakh.corpus.languages import english_name, known_languages
 from parakh.corpus.models import chosen_models
-from parakh.corpus.text import normalise
+from parakh.corpus.text import loose_words, normalise
 from parakh.curation.neural.calibration import calibration
 from parakh.curation.neural.embedder import load_embedder
 from parakh.curation.neural.endpoint import Endpoint
@@ -20,7 +20,7 @@ from parakh.curation.translation.translator import Translator
 from parakh.curation.variants import wordnet
 from parakh.curation.variants.content_words import content_words, may_replace
 from parakh.curation.variants.meaning import keeps_facts, reads_soundly
-from parakh.curation.wording import loose_words, stop_words
+from parakh.curation.wording import stop_words
 
 # The least cosine between two words: from a WordNet, and from a masked language model.
 _LISTED_SYNONYM, _GUESS, _GUESS_IF_WEAK = 0.7, 0.9, 0.95

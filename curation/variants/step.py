@@ -8,4 +8,6 @@ from parakh.curation.variants.misalignment import Misalignment
 class Augment(CompositeStep):
     name = Copies.name
     needs = Copies.needs
+    uses = (*Copies.uses, *Misalignment.uses)
+    outputs = (*Copies.outputs, *Misalignment.outputs)
     parts = (Copies, Misalignment)

@@ -2,149 +2,170 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from heapq import heappush, heapreplace
 
 import numpy as np
 
 from parakh.corpus.folder import Corpus
+from parakh.corpus.item import day_of
+from parakh.corpus.links import CONFLICTS
 from parakh.corpus.releases import Audit, ConfigAudit, Finding
 from parakh.corpus.rows import Row
 from parakh.corpus.text import fold
+from parakh.corpus.vectors import embedded
 from parakh.datasets_card.audit import shortcuts
-from parakh.datasets_card.audit.advice import ADVICE
+from parakh.datasets_card.audit.advice import MOST_IDS, finding
 from parakh.datasets_card.audit.giveaways import giveaways
+from parakh.datasets_card.audit.probes import Sampled, probe_ngrams, probe_style
 from parakh.datasets_card.audit.scoring import Labels
 from parakh.datasets_card.audit.traits import traits
-from parakh.datasets_card.balance import day_of
 from parakh.datasets_card.contents import Placed
 
 _SAMPLE_A_CLASS = 5_000
-_SAMPLED_CHARACTERS = 1_000
+_OPENING, _END = 900, 100  # characters
 _FEW_STORIES = 20
 _MANY_COPIES = 0.05
 _SPLITS = {"train": 0, "validation": 1, "test": 2}
+# Every row says where it came from. No choice of pairs can hide that, and no model is given it.
+_WITHOUT_PROVENANCE = {"source": "", "url": None}
 
 
 class Auditor:
-    """Keeps a few numbers for each row, and the opening of a sample of the texts."""
+    """Keeps a few numbers for each row, and a sample of the texts."""
 
     def __init__(self) -> None:
         self._numbers = array("q")
+        self._ids: list[str] = []
         self._patterns: dict[tuple[Hashable, ...], int] = {}
         self._stories: dict[str, int] = {}
-        self._picture_splits: dict[str, set[str]] = defaultdict(set)
-        self._samples: dict[str, list[tuple[str, int, str, bool]]] = {"fake": [], "real": []}
-        self._rows = 0
+        self._pictures: dict[str, dict[str, str]] = defaultdict(dict)
+        self._samples: dict[str, list[tuple[str, int, Sampled, bool]]] = {"fake": [], "real": []}
 
     def add(self, row: Row, quotable: bool) -> None:
+        text = row["text"]
         self._numbers.extend(
             (
                 row["label"] == "real",
                 self._stories.setdefault(row["group"], len(self._stories)),
                 _SPLITS[row["split"]],
                 self._patterns.setdefault(traits(row), len(self._patterns)),
-                len(row["text"]),
+                len(text),
                 day_of(row["published_at"]) or 0,
             )
         )
         for picture in row["images"]:
-            self._picture_splits[picture["phash"] or picture["sha256"]].add(row["split"])
+            self._pictures[picture["phash"] or picture["sha256"]][row["split"]] = row["id"]
         # Ids are hashes, so the rows whose ids come last are a random sample.
         sample, key = self._samples[row["label"]], row["id"][::-1]
         if len(sample) < _SAMPLE_A_CLASS or key > sample[0][0]:
-            entry = (key, self._rows, row["text"][:_SAMPLED_CHARACTERS], quotable)
+            excerpt = text if len(text) <= _OPENING + _END else f"{text[:_OPENING]} {text[-_END:]}"
+            entry = (key, len(self._ids), Sampled(excerpt, len(text), row["language"] or "und"), quotable)
             (heappush if len(sample) < _SAMPLE_A_CLASS else heapreplace)(sample, entry)
-        self._rows += 1
+        self._ids.append(row["variant_of"] or row["id"])
 
     def result(self, about_the_store: list[Finding]) -> ConfigAudit:
         classes, stories, splits, patterns, lengths, days = np.array(self._numbers, np.intp).reshape(-1, 6).T
-        labels = Labels(classes, stories)
+        labels, ids = Labels(classes, stories), self._ids
         outcomes = []
         if labels.suffice:
             outcomes = [
-                *shortcuts.of_traits(list(self._patterns), patterns, labels),
-                shortcuts.of_length(lengths, labels),
+                *shortcuts.of_traits(list(self._patterns), patterns, labels, ids),
+                shortcuts.of_length(lengths, labels, ids),
             ]
             if (dated := labels.among(days > 0)).suffice:
-                outcomes.append(shortcuts.of_date(days[days > 0], dated))
-            outcomes += self._words(labels)
+                outcomes.append(shortcuts.of_date(days[days > 0], dated, [ids[row] for row in np.flatnonzero(days)]))
+            outcomes += self._of_texts(labels)
         findings = [
             *self._crossings(stories, splits),
-            *(finding for _, finding in sorted(outcomes, key=lambda one: -one[0].balanced_accuracy) if finding),
+            *(found for _, found in sorted(outcomes, key=lambda one: -one[0].balanced_accuracy) if found),
             *about_the_store,
         ]
         if labels.totals.min() < _FEW_STORIES:
             fake, real = labels.totals.round()
-            findings.append(
-                _finding("too_few", f"With {fake:.0f} fake and {real:.0f} real stories, shortcuts may go unseen.")
-            )
-        findings.sort(key=lambda finding: finding.severity != "serious")
+            scarce = (ids[row] for row in np.flatnonzero(classes == labels.totals.argmin()))
+            observed = f"With {fake:.0f} fake and {real:.0f} real stories, shortcuts may go unseen."
+            findings.append(finding("too_few", observed, scarce))
+        findings.sort(key=lambda one: one.severity != "serious")
+        surface = (shortcut for shortcut, _ in outcomes if shortcut.check != "ngrams")
         return ConfigAudit(
-            rows=self._rows,
+            rows=len(ids),
             findings=findings,
             shortcuts=[shortcut for shortcut, _ in outcomes],
-            best_shortcut=max((one for one, _ in outcomes), key=lambda one: one.balanced_accuracy, default=None),
+            best_shortcut=max(surface, key=lambda one: one.balanced_accuracy, default=None),
             leaking_fields=sorted({name for one in findings if one.severity == "serious" for name in one.fields}),
         )
 
-    def _words(self, labels: Labels) -> Iterator[shortcuts.Outcome]:
-        _, rows, texts, quotable = zip(*sorted(self._samples["fake"] + self._samples["real"]), strict=True)
-        if (sampled := labels.among(np.array(rows))).suffice:
-            shared = [text for text, may in zip(texts, quotable, strict=True) if may]
-            yield shortcuts.of_words(giveaways(texts, sampled), lambda word: any(word in fold(text) for text in shared))
+    def _of_texts(self, everything: Labels) -> Iterator[shortcuts.Outcome]:
+        _, rows, sampled, quotable = zip(*sorted(self._samples["fake"] + self._samples["real"]), strict=True)
+        if not (labels := everything.among(np.array(rows))).suffice:
+            return
+        ids, texts = [self._ids[row] for row in rows], [one.text for one in sampled]
+        shared = [text for text, may in zip(texts, quotable, strict=True) if may]
+        yield shortcuts.of_words(giveaways(texts, labels), ids, lambda word: any(word in fold(text) for text in shared))
+        if probe := probe_style(sampled, labels):
+            yield shortcuts.of_style(probe, ids)
+        if probe := probe_ngrams(sampled, labels):
+            yield shortcuts.of_ngrams(probe, ids)
 
     def _crossings(self, stories: np.ndarray, splits: np.ndarray) -> Iterator[Finding]:
         seen_in = np.zeros((len(self._stories), len(_SPLITS)), bool)
         seen_in[stories, splits] = True
         crossing = seen_in.sum(axis=1) > 1
         if crossing.any():
-            held_out = splits > 0
-            share = crossing[stories[held_out]].mean()
+            share = crossing[stories[splits > 0]].mean()
             example = list(self._stories)[crossing.argmax()]
-            message = (
+            observed = (
                 f"{_counted(crossing.sum(), 'story crosses', 'stories cross')} a split, with {share:.1%} of the "
                 f"validation and test rows, as the group {example} does."
             )
-            yield _finding("story_crossing", message, serious=True)
-        if shared := sum(len(found) > 1 for found in self._picture_splits.values()):
-            message = f"{_counted(shared, 'picture is', 'pictures are')} in more than one split."
-            yield _finding("picture_crossing", message)
+            rows = sorted(np.flatnonzero(crossing[stories]).tolist(), key=stories.item)
+            yield finding("story_crossing", observed, (self._ids[row] for row in rows), True, ["split"])
+        if shared := [by_split for by_split in self._pictures.values() if len(by_split) > 1]:
+            observed = f"{_counted(len(shared), 'picture is', 'pictures are')} in more than one split."
+            yield finding("picture_crossing", observed, (id_ for by_split in shared for id_ in by_split.values()))
 
 
 class Auditors:
-    """One for `all`, and one for `balanced`."""
+    """One each for `all`, `balanced` and `fair`."""
 
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, released: Collection[int]) -> None:
+        self._corpus, self._released = corpus, released
         self._auditors: dict[str, Auditor] = defaultdict(Auditor)
 
     def add(self, placed: Placed) -> None:
-        if placed.config in ("all", "balanced"):
-            self._auditors[placed.config].add(placed.whole, quotable=placed.row["text"] is not None)
+        if placed.config in ("all", "balanced", "fair"):
+            row = placed.whole | _WITHOUT_PROVENANCE if placed.config == "fair" else placed.whole
+            self._auditors[placed.config].add(row, quotable=placed.row["text"] is not None)
 
     def result(self) -> Audit:
-        balanced = self._auditors["balanced"].result([]) if "balanced" in self._auditors else None
-        return Audit(**dict(self._auditors["all"].result(list(self._about_the_store()))), balanced=balanced)
+        pairs = {name: auditor.result([]) for name, auditor in self._auditors.items() if name != "all"}
+        unread = sorted(set(self._released) - embedded(self._corpus, self._released))
+        of_all = self._auditors["all"].result(list(self._about_the_store(unread)))
+        return Audit.model_validate({**dict(of_all), **pairs, "meaning_compared": not unread})
 
-    def _about_the_store(self) -> Iterator[Finding]:
-        db = self._corpus.db
-        if conflicts := db.value("SELECT count(*) FROM links WHERE kind = 'conflict'"):
-            yield _finding(
-                "conflicts", f"{_counted(conflicts, 'pair of copies has', 'pairs of copies have')} conflicting labels."
+    def _about_the_store(self, unread: list[int]) -> Iterator[Finding]:
+        store = self._corpus.store
+        if unread:
+            rows = "any row" if len(unread) == len(self._released) else _counted(len(unread), "row", "rows")
+            observed = (
+                f"Meaning was not compared for {rows}. Stories were linked by their words and sounds, so translations "
+                "and free rewordings may cross a split."
             )
-        reasons = Counter(dict(db.execute("SELECT reason, count(*) FROM items WHERE kind != 'factcheck' GROUP BY 1")))
+            yield finding("meaning", observed, store.ids(unread[:MOST_IDS]).values())
+        if conflicts := self._corpus.links.of_kinds(CONFLICTS):
+            observed = (
+                f"{_counted(len(conflicts), 'item has', 'items have')} a label that a copy or a fact-check contradicts."
+            )
+            ends = (end for link in conflicts[:MOST_IDS] for end in link[:2] if end in self._released)
+            yield finding("conflicts", observed, store.ids(ends).values())
+        reasons = Counter(dict(store.counts("reason")))
         if reasons["duplicate"] >= _MANY_COPIES * reasons.total():
             share = reasons["duplicate"] / reasons.total()
-            message = (
-                f"{reasons['duplicate']:,} of the items that came in ({share:.0%}) were duplicates, and are dropped."
-            )
-            yield _finding("duplicates", message)
-
-
-def _finding(check: str, message: str, serious: bool = False) -> Finding:
-    severity = "serious" if serious else "note"
-    return Finding(check=check, severity=severity, message=f"{message} {ADVICE[check]}", fields=["split"] * serious)
+            counts = f"{reasons['duplicate']:,} of the {reasons.total():,} items that came in ({share:.0%})"
+            observed = f"{counts} were duplicates, and are dropped."
+            stayers = (link.earlier for link in self._corpus.links.of_kinds(["duplicate"], 5 * MOST_IDS))
+            yield finding("duplicates", observed, store.ids(n for n in stayers if n in self._released).values())
 
 
 def _counted(count: int, one: str, many: str) -> str:

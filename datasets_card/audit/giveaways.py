@@ -22,6 +22,8 @@ class Giveaways(NamedTuple):
     """The class that any of the words points to."""
     shares: tuple[float, float]
     """Of each class, the rows that hold one."""
+    rows: NDArray[np.intp]
+    """Those of the class that hold one."""
 
 
 def giveaways(texts: Sequence[str], labels: Labels) -> Giveaways:
@@ -43,7 +45,8 @@ def giveaways(texts: Sequence[str], labels: Labels) -> Giveaways:
     label, chosen, covered = _best_rule(holds, labels, np.ones(len(rows), bool))
     fake, real = np.bincount(labels.classes, labels.weights * covered, 2) / labels.totals
     spelt = list(vocabulary)
-    return Giveaways(score_predictions(predicted, labels), [spelt[usable[one]] for one in chosen], label, (fake, real))
+    listed, showing = [spelt[usable[one]] for one in chosen], np.flatnonzero(covered & (labels.classes == label))
+    return Giveaways(score_predictions(predicted, labels), listed, label, (fake, real), showing)
 
 
 def _distinct_words(text: str) -> list[str]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parakh.corpus.releases import Finding, Shortcut
-from parakh.datasets_card.audit.advice import ADVICE
+from parakh.datasets_card.audit.advice import MOST_IDS, finding
 from parakh.datasets_card.audit.giveaways import Giveaways
+from parakh.datasets_card.audit.probes import Probe
 from parakh.datasets_card.audit.scoring import Codes, Labels, Score, score
 from parakh.datasets_card.audit.traits import DATE, LENGTH, TRAITS, Trait
 
@@ -29,18 +30,23 @@ _SUBJECTS = {
     "picture": "Having a picture",
     "missing": "Which fields are missing",
     "words": "A few give-away words",
+    "style": "Style",
 }
 
 Outcome = tuple[Shortcut, Finding | None]
+Ids = Sequence[str]
+"""Of the rows, in the order of their labels."""
 
 
 class _Tried(NamedTuple):
     score: Score
     field: str
     example: str
+    rows: Codes
+    """Those that show it."""
 
 
-def of_traits(patterns: Sequence[tuple[Hashable, ...]], of_row: Codes, labels: Labels) -> Iterator[Outcome]:
+def of_traits(patterns: Sequence[tuple[Hashable, ...]], of_row: Codes, labels: Labels, ids: Ids) -> Iterator[Outcome]:
     """`patterns` has each distinct row of trait values, and `of_row` each row's place in it."""
     by_check: dict[str, list[int]] = defaultdict(list)
     for column, trait in enumerate(TRAITS):
@@ -56,29 +62,52 @@ def of_traits(patterns: Sequence[tuple[Hashable, ...]], of_row: Codes, labels: L
         for column in columns:
             values, names = coded([column])
             if len(names) > 1 or not tried:
-                example = _most_telling(TRAITS[column], values, [name for (name,) in names], labels)
-                tried.append(_Tried(score(values, labels), TRAITS[column].field, example))
+                example, rows = _most_telling(TRAITS[column], values, [name for (name,) in names], labels)
+                tried.append(_Tried(score(values, labels), TRAITS[column].field, example, rows))
         together = score(coded(columns)[0], labels) if len(tried) > 1 else tried[0].score
-        yield _outcome(check, tried, together)
+        yield _outcome(check, tried, together, ids)
 
 
-def of_length(lengths: Codes, labels: Labels) -> Outcome:
-    return _of_number(LENGTH, lengths, labels, lambda limit: f"at most {limit:,}")
+def of_length(lengths: Codes, labels: Labels, ids: Ids) -> Outcome:
+    return _of_number(LENGTH, lengths, labels, ids, lambda limit: f"at most {limit:,}")
 
 
-def of_date(days: Codes, labels: Labels) -> Outcome:
-    return _of_number(DATE, days, labels, lambda limit: f"up to {date.fromordinal(limit)}")
+def of_date(days: Codes, labels: Labels, ids: Ids) -> Outcome:
+    return _of_number(DATE, days, labels, ids, lambda limit: f"up to {date.fromordinal(limit)}")
 
 
-def of_words(found: Giveaways, quotable: Callable[[str], bool]) -> Outcome:
+def of_words(found: Giveaways, ids: Ids, quotable: Callable[[str], bool]) -> Outcome:
     listed = list(filter(quotable, found.words))
-    named = ", ".join(listed) or "words that may not be shared"
-    example = _contrast(found.shares, f"hold one of: {named}")
-    shortcut, finding = _outcome("words", [_Tried(found.score, "text", example)], found.score)
-    return shortcut.model_copy(update={"words": listed}), finding
+    example = _contrast(found.shares, f"hold one of: {', '.join(listed)}" if listed else "hold one of them")
+    shortcut, outcome = _outcome("words", [_Tried(found.score, "text", example, found.rows)], found.score, ids)
+    return shortcut.model_copy(update={"words": listed}), outcome
 
 
-def _of_number(trait: Trait, numbers: Codes, labels: Labels, up_to: Callable[[int], str]) -> Outcome:
+def of_style(probe: Probe, ids: Ids) -> Outcome:
+    by_language = ", ".join(f"{name} {accuracy:.0%}" for name, accuracy in probe.by_language.items())
+    example = "; ".join(filter(None, [by_language * (len(probe.by_language) > 1), probe.example]))
+    tried = _Tried(probe.score, "text", example, _surest(probe))
+    shortcut, outcome = _outcome("style", [tried], probe.score, ids)
+    return shortcut.model_copy(update={"by_language": probe.by_language}), outcome
+
+
+def of_ngrams(probe: Probe, ids: Ids) -> Outcome:
+    """Never serious: what a text says is what a detector ought to read."""
+    accuracy, interval, beats_chance = probe.score
+    shortcut = Shortcut(check="ngrams", balanced_accuracy=accuracy, interval=interval, by_language=probe.by_language)
+    observed = (
+        f"A linear model on character n-grams predicts the label with {_figures(probe.score)}. That may be real "
+        "signal, or style and topic."
+    )
+    surest = (ids[row] for row in _surest(probe))
+    return shortcut, finding("ngrams", observed, surest, fields=["text"]) if beats_chance else None
+
+
+def _surest(probe: Probe) -> Codes:
+    return np.argsort(-probe.margins, kind="stable")[: np.count_nonzero(probe.margins > 0)]
+
+
+def _of_number(trait: Trait, numbers: Codes, labels: Labels, ids: Ids, up_to: Callable[[int], str]) -> Outcome:
     bins = int(np.clip(labels.totals.sum() // _STORIES_A_BIN, 2, _MOST_BINS))
     # The classes' own quantiles, so that a scarce class is cut as finely as the other.
     quantiles = (
@@ -91,14 +120,20 @@ def _of_number(trait: Trait, numbers: Codes, labels: Labels, up_to: Callable[[in
     example = _contrast(cumulative[cut], trait.wording.format(up_to(int(edges[cut]))))
     # Few stories leave most bins empty in some fold, so one cut between the classes' medians is tried too.
     middle = np.mean([np.median(numbers[labels.classes == c]) for c in (0, 1)])
-    halves = _Tried(score((numbers > middle).astype(np.intp), labels), trait.field, example)
-    return _outcome(trait.check, [halves], score(values, labels))
+    rows = _showing(ranks <= cut, cumulative[cut], labels)
+    halves = _Tried(score((numbers > middle).astype(np.intp), labels), trait.field, example, rows)
+    return _outcome(trait.check, [halves], score(values, labels), ids)
 
 
-def _most_telling(trait: Trait, values: Codes, names: Sequence[Hashable], labels: Labels) -> str:
+def _most_telling(trait: Trait, values: Codes, names: Sequence[Hashable], labels: Labels) -> tuple[str, Codes]:
     shares = labels.table(values).sum(axis=0) / labels.totals
     code = names.index(True) if True in names else int(np.abs(shares[:, 0] - shares[:, 1]).argmax())
-    return _contrast(shares[code], trait.wording.format(names[code]))
+    return _contrast(shares[code], trait.wording.format(names[code])), _showing(values == code, shares[code], labels)
+
+
+def _showing(has_trait: np.ndarray, shares: np.ndarray, labels: Labels) -> Codes:
+    """The rows that have a trait, and the label that it points to."""
+    return np.flatnonzero(has_trait & (labels.classes == int(shares[1] > shares[0])))
 
 
 def _contrast(shares: Sequence[float] | np.ndarray, deed: str) -> str:
@@ -106,7 +141,7 @@ def _contrast(shares: Sequence[float] | np.ndarray, deed: str) -> str:
     return f"{shares[more]:.0%} of {_CLASSES[more]} and {shares[1 - more]:.0%} of {_CLASSES[1 - more]} stories {deed}"
 
 
-def _outcome(check: str, tried: list[_Tried], together: Score) -> Outcome:
+def _outcome(check: str, tried: list[_Tried], together: Score, ids: Ids) -> Outcome:
     tried.sort(key=lambda one: (one.score.beats_chance, one.score.accuracy), reverse=True)
     best = max(tried[0].score, together, key=lambda one: (one.beats_chance, one.accuracy))
     shortcut = Shortcut(check=check, balanced_accuracy=best.accuracy, interval=best.interval)
@@ -116,12 +151,12 @@ def _outcome(check: str, tried: list[_Tried], together: Score) -> Outcome:
     examples = "; ".join(one.example for one in telling[:_MOST_EXAMPLES])
     if len(telling) > _MOST_EXAMPLES:
         examples += f"; {len(telling) - _MOST_EXAMPLES} more do likewise"
-    low, high = best.interval
     verb = "predict" if check == "words" else "predicts"
-    message = (
-        f"{_SUBJECTS[check]} alone {verb} the label with {best.accuracy:.1%} balanced accuracy ({low:.0%} to "
-        f"{high:.0%}; chance is 50%): {examples}. {ADVICE[check]}"
-    )
-    fields = list(dict.fromkeys(one.field for one in telling))
-    severity = "serious" if best.accuracy >= SERIOUS else "note"
-    return shortcut, Finding(check=check, severity=severity, message=message, fields=fields)
+    observed = f"{_SUBJECTS[check]} alone {verb} the label with {_figures(best)}{examples and ': '}{examples}."
+    fields = dict.fromkeys(one.field for one in telling)
+    shown = (ids[row] for row in telling[0].rows[:MOST_IDS])
+    return shortcut, finding(check, observed, shown, best.accuracy >= SERIOUS, fields)
+
+
+def _figures(found: Score) -> str:
+    return f"{found.accuracy:.1%} balanced accuracy ({found.interval[0]:.0%} to {found.interval[1]:.0%}; chance is 50%)"

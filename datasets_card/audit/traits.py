@@ -17,10 +17,18 @@ class Trait(NamedTuple):
 
 _OPTIONAL = ("title", "author", "url", "published_at", "external_id", "social")
 _SOCIAL = tuple(Social.__annotations__)
-_MARKS = "?!\"':|…"
-_ENDINGS = {".": "in a full stop or danda", "।": "in a full stop or danda", "。": "in a full stop or danda"} | {
-    mark: f"in {mark}" for mark in "?!…\"'”’):|"
+_MARKS = {
+    "?": "a question mark",
+    "!": "an exclamation mark",
+    '"': "a double quote",
+    "'": "a single quote",
+    ":": "a colon",
+    "|": "a bar",
+    "…": "an ellipsis",
 }
+_CLOSING = (
+    _MARKS | dict.fromkeys(".।。", "a full stop or danda") | dict.fromkeys("”’", "a curly quote") | {")": "a bracket"}
+)
 
 TRAITS = (
     Trait("source", "source", "come from {}"),
@@ -29,8 +37,8 @@ TRAITS = (
     Trait("kind", "kind", "are of the kind {}"),
     Trait("picture", "images", "have a picture"),
     Trait("urls", "text", "hold a link"),
-    Trait("punctuation", "text", "end {}"),
-    *(Trait("punctuation", "text", f"hold the mark {mark}") for mark in _MARKS),
+    Trait("punctuation", "text", "end in {}"),
+    *(Trait("punctuation", "text", f"hold {name}") for name in _MARKS.values()),
     *(Trait("missing", name, f"lack `{name}`") for name in _OPTIONAL),
     *(Trait("missing", "social", f"lack `social.{name}`") for name in _SOCIAL),
 )
@@ -44,7 +52,7 @@ def traits(row: Row) -> tuple[Hashable, ...]:
     social = row["social"] or {}
     return (
         *(row["source"], row["language"], row["script"], row["kind"], bool(row["images"]), prose != row["text"]),
-        _ENDINGS.get(prose.rstrip()[-1:], "in no punctuation"),
+        _CLOSING.get(prose.rstrip()[-1:], "no punctuation"),
         *[mark in prose for mark in _MARKS],
         *[not row[name] for name in _OPTIONAL],
         *[name not in social for name in _SOCIAL],

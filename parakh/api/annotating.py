@@ -12,6 +12,7 @@ from parakh.api.access import Access
 from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import SETTINGS_FILE, Corpus
+from parakh.corpus.links import CONFLICTS
 from parakh.corpus.runner import Runner
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from parakh.annotation.team import Invitation
 
 _APPLIED_VOTES = "applied votes"
-_LIKELY_MATCH = 0.5
 
 
 @dataclass
@@ -107,7 +107,6 @@ class Annotating(Access):
         """
         from parakh.annotation.push import Push
         from parakh.annotation.queues.queue import Selection
-        from parakh.curation.sounds import consonants
         from parakh.pipeline import curate
 
         selection = validated(Selection, {"languages": languages, "basis": basis, "limit": limit}, "The push")
@@ -122,7 +121,7 @@ class Annotating(Access):
                 pulled = _pull(runner, studio, projects)
                 first = self._annotate_first(corpus) if "labels" in chosen and limit != 0 else []
                 selection = selection.model_copy(update={"items": named, "first": first})
-                pushed = Push(runner, studio, projects, consonants).run(all_queues, chosen, selection, pulled)
+                pushed = Push(runner, studio, projects).run(all_queues, chosen, selection, pulled)
         if abstentions:
             pushed.notes.append(f"The detector gave no label on {abstentions:,} of the lines, so those were left out.")
         return pushed
@@ -155,13 +154,16 @@ class Annotating(Access):
             return annotation_status(corpus)
 
     def _annotate_first(self, corpus: Corpus) -> list[int]:
-        """Copies with conflicting labels, and then items that resemble a fact-checked claim."""
-        kept = corpus.store.select("reason IS NULL AND kind != 'factcheck'")
-        conflicts = {end for link in corpus.links.of(kept) if link.kind == "conflict" for end in link[:2]}
-        items = corpus.store.items(kept, ("record", "evidence", "label"))
-        unchecked = (item for item in items if item.label_basis != "factcheck")
-        alike = [item.number for item in unchecked if any(one["score"] >= _LIKELY_MATCH for one in item.evidence)]
-        return [*sorted(conflicts), *alike]
+        """The items whose labels conflict, those that are close to a fact-check that sets no label, and `fair`'s."""
+        from parakh.datasets_card.pairs.fair import fair_numbers
+
+        store = corpus.store
+        conflicts = (link[: 1 if link.kind == "dispute" else 2] for link in corpus.links.of_kinds(CONFLICTS))
+        close = {link.earlier for link in corpus.links.of_kinds(["evidence"])}
+        unchecked = "coalesce(label_basis, '') NOT IN ('factcheck', 'override')"
+        fair = {number for pair in fair_numbers(corpus) for number in pair}
+        ranked = (*conflicts, *store.values(["number"], close, unchecked), *store.values(["number"], fair, unchecked))
+        return list(dict.fromkeys(number for numbers in ranked for number in numbers))
 
 
 def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: bool = False) -> "Agreement":

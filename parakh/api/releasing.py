@@ -1,16 +1,18 @@
 """From a workspace to a published dataset, and from a published dataset back to its texts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parakh.api.access import Access
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import REPORT_FILE, WorkspaceBusyError
 from parakh.corpus.releases import Audit, dataset_folder
 from parakh.corpus.runner import Progress, silent
 from parakh.corpus.sources import DEFAULT_DELAY
 from parakh.datasets_card.release import Release, audit, release_folder, write_release
-from parakh.datasets_card.rights import take_down
 
 if TYPE_CHECKING:
     from parakh.datasets_card.publishing import Published
@@ -20,42 +22,83 @@ if TYPE_CHECKING:
 class Releasing(Access):
     def audit(self) -> Audit:
         """Bring labels and splits up to date, and look for leaks and shortcuts."""
-        from parakh.pipeline import curate
+        from parakh.pipeline import Pipeline
 
         with self._writing() as runner:
-            curate(runner, only=["balance"])
+            Pipeline(runner).prepare_release()
             return audit(runner)
 
     def release(self, version: str, *, public: bool = False) -> Release:
-        """Bring labels and splits up to date, and write releases/NAME-VERSION."""
-        from parakh.pipeline import curate
-        from parakh.provenance import provenance
+        """Bring labels and splits up to date, and write releases/NAME-VERSION.
+
+        Args:
+            version: A new version, such as "1.0".
+            public: Hold only what each source's `share` allows.
+        """
+        from parakh.curation.splitting.members import make_final
+        from parakh.pipeline import Pipeline
+        from parakh.provenance import provenance, what_is_behind
 
         with self._writing() as runner:
-            release_folder(runner.corpus, version)
-            curate(runner, only=["balance"])
-            return write_release(runner, version, public, provenance(runner.corpus))
+            corpus = runner.corpus
+            release_folder(corpus, version)
+            pipeline = Pipeline(runner)
+            reports = pipeline.prepare_release()
+            made = provenance(corpus, pipeline.unfinished())
+            written = write_release(runner, version, public, made)
+            make_final(corpus)
+            written.notes += what_is_behind(corpus, pipeline, reports, made.unfinished_steps)
+            return written
 
     def take_down(self, id_or_url: str, *, reason: str = "") -> list[str]:
-        """Keep an item out of every later release. Gives the ids that it names today."""
+        """Keep an item and its copies out of every later release. Gives the ids that it reaches today.
+
+        Args:
+            id_or_url: An item's id, or the address of a page, which need not have been fetched yet.
+            reason: Why. It is kept beside the entry in takedowns.txt.
+        """
+        from parakh.curation.duplicates.step import COPIES
+        from parakh.curation.takedowns import add_entries, named_by
+        from parakh.pipeline import Pipeline
+
         with self._reading() as corpus:
-            return take_down(corpus, id_or_url, reason)
+            entries = add_entries(corpus, [id_or_url], reason)
+        # The list is written even while a crawl holds the workspace. Whatever runs next applies it.
+        with suppress(WorkspaceBusyError), self._writing() as runner:
+            Pipeline(runner).apply_decisions()
+        with self._reading() as corpus:
+            return list(corpus.store.ids(corpus.links.reached(named_by(corpus, entries), COPIES)[0]).values())
 
     def publish(self, version: str, repository: str, *, private: bool = True) -> "Published":
-        """Upload a public-form release to the Hugging Face Hub, and tag it."""
-        from parakh.datasets_card.publishing import publish
+        """Upload a public-form release to the Hugging Face Hub, and tag it.
 
+        Args:
+            version: A release that was made with `public=True`.
+            repository: OWNER/NAME on the Hub.
+            private: Whether only its owner may see the repository.
+        """
+        from parakh.datasets_card.publishing import publish
+        from parakh.pipeline import curate
+
+        with self._writing() as runner:
+            curate(runner, only=["dedup"])  # which applies the takedowns
         with self._reading() as corpus:
             return publish(corpus, version, repository, private)
 
     def report(self, out: str | PathLike[str] | None = None) -> Path:
-        """Write the curator's page: by default, report.html in the workspace."""
-        from parakh.pipeline import curate
-        from parakh.report import write_report
+        """Write the curator's page.
 
-        path = Path(out).expanduser().resolve() if out else self.root / "report.html"
+        Args:
+            out: By default, report.html in the workspace. No file but an earlier report is overwritten.
+        """
+        from parakh.pipeline import Pipeline
+        from parakh.report import is_report, write_report
+
+        path = Path(out).expanduser().resolve() if out else self.root / REPORT_FILE
+        if path.exists() and not is_report(path):
+            raise ParakhError(f"{path} exists, and is not a report. Name another file.")
         with self._writing() as runner:
-            curate(runner, only=["balance"])
+            Pipeline(runner).prepare_release()
             write_report(runner, path)
         return path
 
@@ -68,7 +111,15 @@ def hydrate(
     delay: float = DEFAULT_DELAY,
     progress: Progress = silent,
 ) -> "Hydrated":
-    """Copy a public release, a folder or a Hub name, with what it withholds fetched from the publishers."""
+    """Copy a public release, a folder or a Hub name, with what it withholds fetched from the publishers.
+
+    Args:
+        dataset: A release's folder, or OWNER/NAME[@VERSION] on the Hub.
+        out: A new folder. By default, NAME-VERSION-hydrated.
+        allow: The private sites that may be fetched.
+        delay: Seconds between requests to one site.
+        progress: Called with a task's name, how much of it is done, and its size if that is known.
+    """
     from parakh import hydration
 
     return hydration.hydrate(dataset_folder(dataset), Path(out) if out else None, allow, delay, progress)

@@ -1,10 +1,11 @@
 """The Python API. Each command is one method; heavy packages load only when a method needs them."""
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from parakh.api.annotating import Annotating
 from parakh.api.importing import Importing
@@ -13,30 +14,44 @@ from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import SOURCES_FILE, Corpus
 from parakh.corpus.rows import Row, rows, rows_with_variants
+from parakh.corpus.runner import Progress, silent
 from parakh.corpus.sources import Source
 from parakh.corpus.steps import StepReport
 from parakh.crawler.report import SourceReport
-from parakh.curation.override import Correction, override
 from parakh.datasets_card.release import Release, release_folder
 from parakh.status import History, Status, history, status
 
 if TYPE_CHECKING:
     from parakh.crawler.survey import SourceCheck
     from parakh.purge import Purged
+    from parakh.user_steps import UserStep
 
 
 class Workspace(Importing, Annotating, Releasing):
     """A folder in which a dataset is built. Its settings are read afresh by every call."""
 
     @classmethod
-    def init(cls, root: str | PathLike[str], **options: Any) -> Self:
-        """Make a workspace, with default settings and a starter list of sources that are all switched off."""
+    def init(
+        cls,
+        root: str | PathLike[str],
+        *,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        cluster: str | None = None,
+        steps: Sequence["UserStep"] = (),
+    ) -> Self:
+        """Make a workspace, with default settings and a starter list of sources that are all switched off.
+
+        Args:
+            root: A new folder. The other parameters are those of `Workspace`.
+        """
         from parakh.folders import create
 
         create(Path(root).expanduser())
-        return cls(root, **options)
+        return cls(root, progress=progress, executor=executor, cluster=cluster, steps=steps)
 
     def sources(self) -> list[Source]:
+        """What sources.toml lists."""
         with self._reading() as corpus:
             return list(corpus.sources.values())
 
@@ -49,21 +64,38 @@ class Workspace(Importing, Annotating, Releasing):
         languages: Sequence[str] = (),
         trusted: bool = False,
     ) -> Source:
-        """Find a site's feeds and sitemaps, and register it."""
+        """Find a site's feeds and sitemaps, and register it.
+
+        Args:
+            url: The site's home page, or one of its feeds.
+            name: By default, one made from the address.
+            kind: `news`, `factcheck` or `social`.
+            languages: The codes of the languages that it publishes in.
+            trusted: Whether its articles are assumed real.
+        """
         from parakh.crawler.registration import register
 
         with self._writing() as runner:
             return register(runner.corpus, url, name, kind, languages, trusted)
 
     def check_sources(self, *names: str) -> list["SourceCheck"]:
-        """Try the named sources, or all that are switched on."""
+        """Try sources: their reachability, robots rules, opt-outs and licence.
+
+        Args:
+            names: By default, all that are switched on.
+        """
         from parakh.crawler.survey import check_sources
 
         with self._reading() as corpus:
             return check_sources(corpus, _chosen(corpus, names))
 
     def crawl(self, *names: str, retry_failed: bool = False) -> dict[str, SourceReport]:
-        """Fetch what is new from the named sources, or all that are switched on, then appearances and pictures."""
+        """Fetch what is new, then claims' appearances and pictures. Each report says whether its source was `read`.
+
+        Args:
+            names: The sources. By default, all that are switched on.
+            retry_failed: Try again the addresses that gave nothing before.
+        """
         from parakh.crawler.appearances import crawl_appearances
         from parakh.crawler.frontier import forget_failures
         from parakh.crawler.pages import crawl_pages
@@ -78,54 +110,128 @@ class Workspace(Importing, Annotating, Releasing):
                     raise ParakhError(f"'{source.name}' is switched off. Set `enabled = true` in {SOURCES_FILE}.")
             if retry_failed:
                 forget_failures(corpus.db)
-            reports = crawl_pages(corpus, sources, runner.progress)
-            curate(runner, only=["extract"])
-            if crawl_appearances(corpus, sources, runner.progress, reports):
+            with corpus.store.side_by_side():
+                reports = crawl_pages(corpus, sources, runner.progress)
                 curate(runner, only=["extract"])
+                if crawl_appearances(corpus, sources, runner.progress, reports):
+                    curate(runner, only=["extract"])
             crawl_pictures(corpus, runner.progress, reports, everything=retry_failed)
             return reports
 
-    def curate(self, *, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:
-        """Bring the steps up to date. `only` also runs what those steps need."""
+    def curate(
+        self,
+        *,
+        only: Collection[str] = (),
+        skip: Collection[str] = (),
+        retry_failed: bool = False,
+        forget: Collection[str] = (),
+    ) -> list[StepReport]:
+        """Bring the steps up to date.
+
+        Args:
+            only: Run these steps, and what they need.
+            skip: Leave these steps out.
+            retry_failed: Try again the items on which a step failed.
+            forget: First take out all that these steps, which a program added, have stored.
+        """
+        from parakh import user_steps
         from parakh.pipeline import curate
 
         with self._writing() as runner:
+            for name in forget:
+                user_steps.forget(runner.corpus, name)
+            runner.retry_failed = retry_failed
             return curate(runner, only, skip)
 
     def run(self, version: str, *, public: bool = False) -> "Run":
-        """Crawl, curate and release."""
+        """Crawl, curate and release. If no source could be read, it raises and releases nothing.
+
+        Args:
+            version: A new version, such as "1.0".
+            public: Hold only what each source's `share` allows.
+        """
         with self._reading() as corpus:
             release_folder(corpus, version)
-        return Run(self.crawl(), self.curate(), self.release(version, public=public))
+        require_a_source(self.sources(), reports := self.crawl())
+        return Run(reports, self.curate(), self.release(version, public=public))
 
     def status(self) -> Status:
+        """What came in, what was dropped and why, and what needs attention."""
         with self._reading() as corpus:
             return status(corpus)
 
     def show(self, item_id: str) -> History:
+        """An item with its history, links and votes.
+
+        Args:
+            item_id: As `export` gives it.
+        """
         with self._reading() as corpus:
             return history(corpus, item_id)
 
     def export(self, *, variants: bool = False) -> Iterator[Row]:
-        """Every item, dropped ones too, in the order in which they came. `variants` puts its own after each."""
+        """Every item, dropped ones too, in the order in which they came.
+
+        Args:
+            variants: Follow each item with its variants.
+        """
         with self._reading() as corpus:
             yield from (rows_with_variants if variants else rows)(corpus, corpus.store.items())
 
-    def override(self, item_id: str, *, reason: str, **correction: str | bool | None) -> Row:
-        """Correct an item: `label`, `language`, `drop`, `keep`, `duplicate_of`; or `clear` earlier corrections."""
+    def override(
+        self,
+        item_id: str,
+        *,
+        reason: str,
+        label: str | None = None,
+        language: str | None = None,
+        drop: bool = False,
+        keep: bool = False,
+        duplicate_of: str | None = None,
+        clear: bool = False,
+    ) -> Row:
+        """Correct an item and its copies. Gives the item, with `copies_reached`: how many other items it reached.
+
+        Args:
+            item_id: As `export` gives it.
+            reason: Why. It is kept in the item's history.
+            label: `fake`, `real` or `none`.
+            language: A language's code.
+            drop: Drop it.
+            keep: Keep it, whatever a step found. It then counts as nobody's copy.
+            duplicate_of: Drop it as a copy of the item with this id.
+            clear: Withdraw earlier overrides.
+        """
+        from parakh.curation.override import Correction, override
+        from parakh.pipeline import Pipeline
+
+        changes = {"label": label, "language": language, "drop": drop, "keep": keep, "duplicate_of": duplicate_of}
+        correction = validated(Correction, {"reason": reason, "clear": clear, **changes}, "The override")
         with self._writing() as runner:
-            override(runner.corpus, item_id, validated(Correction, {"reason": reason, **correction}, "The override"))
-        return self.show(item_id).item
+            runner.corpus.store.item(item_id)
+            pipeline = Pipeline(runner)
+            pipeline.curate(only=["dedup"])
+            copies = override(runner.corpus, item_id, correction)
+            pipeline.apply_decisions()
+        return self.show(item_id).item | {"copies_reached": len(copies)}
 
     def purge(self, item_id: str) -> "Purged":
-        """Erase an item for good. No later crawl or import brings it back."""
-        from parakh.purge import purge
+        """Erase an item and its copies for good. No later crawl or import brings their text back.
+
+        Args:
+            item_id: As `export` gives it.
+        """
+        from parakh.pipeline import Pipeline
 
         with self._writing() as runner:
-            return purge(runner.corpus, item_id)
+            return Pipeline(runner).purge([runner.corpus.store.item(item_id).number])
 
     def backup(self, destination: str | PathLike[str]) -> Path:
-        """Copy the workspace, even while a command is running in it."""
+        """Copy the workspace, even while a command is running in it.
+
+        Args:
+            destination: A new or empty folder outside the workspace.
+        """
         from parakh.folders import back_up
 
         with self._reading() as corpus:
@@ -138,6 +244,13 @@ class Run:
     crawl: dict[str, SourceReport]
     curate: list[StepReport]
     release: Release
+
+
+def require_a_source(sources: Sequence[Source], reports: dict[str, SourceReport]) -> None:
+    """Raises if a crawl had sources to read and read none, so that an unattended job can tell."""
+    tried = [source.name for source in sources if source.addresses and source.name in reports]
+    if tried and not any(reports[name].read for name in tried):
+        raise ParakhError(f"No source could be read ({', '.join(tried)}). `parakh status` says why.")
 
 
 def _chosen(corpus: Corpus, names: Sequence[str]) -> list[Source]:

@@ -1,5 +1,6 @@
 """The command line: thin commands over `parakh.Workspace`, and the only place that prints."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -34,9 +35,14 @@ def _options(
     context: typer.Context,
     workspace: Annotated[Path, typer.Option("-C", metavar="WORKSPACE", help="Work in this folder.")] = Path(),
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log what happens to standard error.")] = False,
 ) -> None:
     """Build multilingual, multimodal fake-news datasets that can be trusted."""
     context.obj = workspace
+    handler = logging.StreamHandler() if verbose else logging.NullHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
+    logging.getLogger("parakh").addHandler(handler)
+    logging.getLogger("parakh").setLevel(logging.DEBUG if verbose else logging.WARNING)
 
 
 def main() -> None:

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from parakh.api.workspace import Run, Workspace
+from parakh.api.workspace import Run, Workspace, require_a_source
 from parakh.cli.items import render_status
 from parakh.cli.output import AsJson, Cluster, counted, listed, opened, progress_display, report, say, table
 from parakh.cli.releasing import Public, Version, render_release
+from parakh.corpus.folder import LOG_FILE
 from parakh.corpus.steps import StepReport
 from parakh.crawler.report import SourceReport
 
@@ -53,19 +54,26 @@ def crawl(
     with opened(context, cluster) as workspace:
         reports = workspace.crawl(*sources or (), retry_failed=retry_failed)
     report(reports, as_json, render_crawl)
+    require_a_source(workspace.sources(), reports)
 
 
 @app.command()
 def curate(
     context: typer.Context,
-    only: Annotated[str, typer.Option(metavar="STEP,...", help="These steps, and what they need.")] = "",
-    skip: Annotated[str, typer.Option(metavar="STEP,...", help="Not these steps.")] = "",
+    only: Annotated[list[str] | None, typer.Option(metavar="STEP,...", help="These steps, and what they need.")] = None,
+    skip: Annotated[list[str] | None, typer.Option(metavar="STEP,...", help="Not these steps.")] = None,
+    retry_failed: Annotated[bool, typer.Option("--retry-failed", help="Try again the items that failed.")] = False,
+    forget: Annotated[
+        list[str] | None, typer.Option(metavar="STEP,...", help="Take out what a step added from Python has stored.")
+    ] = None,
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Bring the steps up to date."""
     with opened(context, cluster) as workspace:
-        reports = workspace.curate(only=listed(only), skip=listed(skip))
+        reports = workspace.curate(
+            only=listed(only), skip=listed(skip), retry_failed=retry_failed, forget=listed(forget)
+        )
     report(reports, as_json, render_curation)
 
 
@@ -97,6 +105,10 @@ def render_curation(reports: list[StepReport]) -> None:
     for step in reports:
         for note in step.notes:
             say(f"{step.step}: {note}")
+    if any(step.failed for step in reports):
+        say(
+            f"`parakh status` lists the failures, {LOG_FILE} has their tracebacks, and --retry-failed tries them again."
+        )
 
 
 def render_run(result: Run) -> None:

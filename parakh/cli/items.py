@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from parakh.api.workspace import Workspace
+from parakh.cli.annotate import render_stuck
 from parakh.cli.output import AsJson, counted, opened, report, say, table, write_json
 from parakh.corpus.rows import Row
 from parakh.status import History, Status
@@ -55,7 +56,7 @@ def override(
     clear: Annotated[bool, typer.Option("--clear", help="Withdraw earlier overrides.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Correct an item, in a way that survives reruns."""
+    """Correct an item and its copies, in a way that survives reruns."""
     with opened(context) as workspace:
         row = workspace.override(
             item_id,
@@ -72,7 +73,7 @@ def override(
 
 @app.command()
 def purge(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> None:
-    """Erase an item, its raw page and its pictures for good."""
+    """Erase an item and its copies for good, with their raw pages and pictures."""
     report(Workspace(context.obj).purge(item_id), as_json, _render_purge)
 
 
@@ -102,13 +103,20 @@ def render_status(found: Status) -> None:
         matched = {language: found.matched.get(language, 0) for language, t in found.by_language.items() if t.labels}
         say()
         say(f"Matched rows, for the balanced config: {counted(matched)}")
+    fair = [(language, one.pairs, one.scarcer, one.advice) for language, one in found.fair.items()]
+    _section(("Language", "Fair pairs", "Scarcer class", "To get more"), fair, len(fair))
+    if fair and not any(one.pairs for one in found.fair.values()):
+        say("There is no fair config: too few fake rows are written like real ones.")
     problems = [(f"{p.source} {p.role}s", p.outcome, p.count, f"{p.url}: {p.detail}") for p in found.not_fetched]
     _section(("Not fetched", "Why", "Count", "For example"), problems, len(problems))
     ratings = list(found.unknown_ratings.items())
     _section(("Unknown rating (map it under [ratings] in parakh.toml)", "Claims"), ratings[:_SHOWN], len(ratings))
     failures = [(failure.id, failure.step, failure.error) for failure in found.failures[:_SHOWN]]
     _section(("Failed", "Step", "Error"), failures, found.failure_count)
-    _section(("Label conflict: this item", "and its copy"), found.conflicts[:_SHOWN], found.conflict_count)
+    _section(
+        ("Label conflict: this item", "and its copy or fact-check"), found.conflicts[:_SHOWN], found.conflict_count
+    )
+    render_stuck(found.stuck)
 
 
 def _section(headings: Sequence[str], rows: Sequence[Sequence[object]], count: int) -> None:
@@ -131,14 +139,7 @@ def _render_history(history: History) -> None:
     links = [(link["id"], link["kind"], float(link["score"])) for link in history.links]
     _section(("Linked to", "As", "Score"), links, len(links))
     votes = [
-        (
-            vote["made_at"],
-            vote["queue"],
-            vote["author"],
-            vote["answer"],
-            "counts" if vote["counts"] else vote["set_aside"],
-        )
-        for vote in history.votes
+        (vote["made_at"], vote["queue"], vote["author"], vote["summary"], vote["status"]) for vote in history.votes
     ]
     _section(("Voted", "Queue", "By", "Answer", ""), votes, len(votes))
 
@@ -162,11 +163,15 @@ def _brief(detail: Row) -> str:
 def _render_outcome(row: Row) -> None:
     state = f"dropped ({row['reason']})" if row["reason"] else "kept"
     say(f"{row['id']} is {state}, with label {row['label'] or 'none'} and language {row['language'] or 'unknown'}.")
+    if copies := row["copies_reached"]:
+        say(f"It reached {copies + 1:,} items: this one and its {copies:,} {'copy' if copies == 1 else 'copies'}.")
 
 
 def _render_purge(purged: "Purged") -> None:
     say(f"Erased {', '.join(purged.ids)} and {purged.pictures} picture files.")
     if purged.still_in:
         say(f"These items may hold the same words: {', '.join(purged.still_in)}.")
+    if purged.awaiting:
+        say(purged.awaiting)
     if purged.releases:
         say(f"Releases are never changed, so these may still hold it: {', '.join(purged.releases)}.")

@@ -35,8 +35,9 @@ def complain(message: str) -> None:
     typer.echo(f"parakh: {plain(message)}", err=True)
 
 
-def listed(option: str) -> list[str]:
-    return option.replace(",", " ").split()
+def listed(option: str | Sequence[str] | None) -> list[str]:
+    """The names in an option that may be repeated, and may have several between commas."""
+    return (option if isinstance(option, str) else " ".join(option or ())).replace(",", " ").split()
 
 
 def pairs(flag: str, given: list[str]) -> dict[str, str]:

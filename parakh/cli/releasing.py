@@ -57,7 +57,7 @@ def takedown(
     reason: Annotated[str, typer.Option(help="Why. It is kept beside the entry.")] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Keep an item out of every later release."""
+    """Keep an item and its copies out of every later release."""
     with opened(context) as workspace:
         ids = workspace.take_down(entry, reason=reason)
     named = ", ".join(sorted(ids)) or "anything that comes from that address, though no item has it today"
@@ -114,27 +114,27 @@ def render_release(written: Release) -> None:
         say(f"Left out: {counted(left_out)}")
     if written.personal_details:
         say(f"Personal details removed: {counted(written.personal_details)}")
+    for note in written.notes:
+        say(note)
     if serious := [finding.check for finding in written.audit.findings if finding.severity == "serious"]:
         say(f"Serious audit findings head the card: {', '.join(serious)}. `parakh audit` says what to do.")
 
 
 def _render_audit(found: Audit) -> None:
-    def figure(of: ConfigAudit | None, check: str) -> str:
-        shortcuts = [one for one in (of.shortcuts if of else ()) if one.check == check]
+    def figure(of: ConfigAudit, check: str) -> str:
+        shortcuts = [one for one in of.shortcuts if one.check == check]
         return "".join(f"{s.balanced_accuracy:.0%} ({s.interval[0]:.0%} to {s.interval[1]:.0%})" for s in shortcuts)
 
+    audits = {config: of for config in ("all", "balanced", "fair") if (of := found.of(config))}
     if found.shortcuts:
-        say("The balanced accuracy of each trait alone, with its 95% interval. Chance is 50%.")
-        rows = ((one.check, figure(found, one.check), figure(found.balanced, one.check)) for one in found.shortcuts)
-        table(
-            ("Trait", f"all ({found.rows:,} rows)", f"balanced ({found.balanced.rows if found.balanced else 0:,})"),
-            rows,
-        )
-    for config, findings in (("all", found.findings), ("balanced", found.balanced.findings if found.balanced else [])):
-        for finding in findings:
+        say("The balanced accuracy of each trait, with its 95% interval. Chance is 50%.")
+        rows = ((one.check, *(figure(of, one.check) for of in audits.values())) for one in found.shortcuts)
+        table(("Trait", *(f"{config} ({of.rows:,} rows)" for config, of in audits.items())), rows)
+    for config, of in audits.items():
+        for finding in of.findings:
             say()
             say(f"{finding.severity.title()}, in {config}: {finding.message}")
-    if not found.findings:
+    if all(finding.check == "meaning" for finding in found.findings):
         say("No story crosses a split, and no shortcut beats chance.")
 
 

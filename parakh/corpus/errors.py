@@ -17,6 +17,10 @@ class ModelUnavailableError(ParakhError):
     """A model or program that a step needs cannot be had. The step leaves its items pending, and the others go on."""
 
 
+class DamagedFileError(ParakhError):
+    """A picture or a raw page is not as it was stored. It holds up only the items that need it."""
+
+
 @contextmanager
 def storage_faults() -> Iterator[None]:
     """Say what a failure of the disk or the store means."""
@@ -32,4 +36,6 @@ def storage_faults() -> Iterator[None]:
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
             raise ParakhError(f"The store cannot be written ({error}), so the disk may be full. {remedy}") from error
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise ParakhError(f"The workspace is read-only, or not yours to change: {error}.") from error
         raise ParakhError(f"The workspace's store cannot be used: {error}.") from error

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from parakh.corpus.database import Database
+from parakh.corpus.store import Store
 
 
 @dataclass
@@ -27,10 +27,10 @@ class Funnel:
     by_source: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
 
 
-def funnel(db: Database) -> Funnel:
+def funnel(store: Store) -> Funnel:
     found = Funnel()
-    sql = "SELECT source, language, reason, kind, label, label_basis, split, count(*) FROM items GROUP BY 1,2,3,4,5,6,7"
-    for source, language, reason, kind, label, basis, split, count in db.execute(sql):
+    counts = store.counts("source", "language", "reason", "kind", "label", "label_basis", "split")
+    for source, language, reason, kind, label, basis, split, count in counts:
         for tally in (found.total, found.by_language[language or "unknown"], found.by_source[source]):
             tally.items += count
             if reason:

@@ -1,6 +1,7 @@
 """What Parakh knows about each language: one data file each, in data/languages."""
 
 from functools import cache
+from hashlib import blake2b
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -51,8 +52,12 @@ class Vocabulary(Strict):
     """No negation is among them: it carries the claim."""
     negations: WordList = []
     """Words that surely negate."""
+    negating_particles: WordList = []
+    """Words that negate as a rule, as "no" does, though a translation may well lack them."""
     near_negations: WordList = []
     """Words that may carry what another language says with a negation."""
+    negating_prefixes: WordList = []
+    """What turns a word into its opposite, as "un" does."""
     denials: WordList = []
     """Words with which a text debunks a claim."""
     hearsay: WordList = []
@@ -61,6 +66,14 @@ class Vocabulary(Strict):
     """Beside one of these, a long number is an amount and no personal detail."""
     contacts: WordList = []
     """After one of these, it is a personal detail all the same."""
+    houses: WordList = []
+    """Words before the number of a house or a flat."""
+    number_signs: WordList = []
+    """What may stand between those and the number, as "no." does."""
+    streets: WordList = []
+    """Words that end the name of a street or a neighbourhood."""
+    buildings: WordList = []
+    """Other words that a street address holds."""
     case_endings: WordList = []
     """What may be joined to the name of a place."""
     topics: dict[str, WordList] = {}
@@ -91,6 +104,13 @@ def known_languages() -> dict[str, Language]:
     """Languages by their ISO 639 code, which is the name of their file."""
     files = sorted((Path(__file__).parent / "data" / "languages").glob("*.toml"))
     return {path.stem: read_toml(path, Language) for path in files}
+
+
+@cache
+def languages_digest() -> str:
+    """Changes with any language's file, so that an edit wakes the steps."""
+    described = "".join(f"{code} {language.model_dump_json()}" for code, language in known_languages().items())
+    return blake2b(described.encode(), digest_size=12).hexdigest()
 
 
 def english_name(code: str) -> str:

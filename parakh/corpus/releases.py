@@ -28,6 +28,10 @@ class Finding(_Part):
     """What was found, and what to do about it."""
     fields: list[str] = []
     """The columns behind it."""
+    advice: str = ""
+    """The end of `message` that says what to do, which is for the curator alone."""
+    ids: list[str] = []
+    """Up to 200 of the rows that show it."""
 
 
 class Shortcut(_Part):
@@ -38,6 +42,7 @@ class Shortcut(_Part):
     interval: tuple[float, float] = (0, 1)
     chance: float = 0.5
     words: list[str] = []
+    by_language: dict[str, float] = {}
 
 
 class ConfigAudit(_Part):
@@ -53,6 +58,13 @@ class Audit(ConfigAudit):
     """Of the config `all`."""
 
     balanced: ConfigAudit | None = None
+    fair: ConfigAudit | None = None
+    meaning_compared: bool = False
+    """Whether every row was compared with the others by its meaning, and not only by its words, to find its story."""
+
+    def of(self, config: str) -> ConfigAudit | None:
+        """A language's config and the variants have that of `all`."""
+        return {"balanced": self.balanced, "fair": self.fair}.get(config, self)
 
 
 class Changes(_Part):

@@ -4,35 +4,35 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
+from parakh.corpus.columns import FIELDS
+from parakh.corpus.fields import Field, fields_of
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Item, Picture, Variant
 
 Row = dict[str, Any]
 
-FIELDS = (
-    *("id", "external_id", "source", "url", "canonical_url", "licence"),
-    *("kind", "title", "text", "statement", "author", "published_at", "extra"),
-    *("language", "script", "code_mixed", "topic", "places", "normalised_text", "images", "social"),
-    *("text_en", "back_translation", "translation_status", "translation", "translation_review"),
-    *("rating", "claimant", "appearances", "reviewed_in", "appearance_of"),
-    *("verdict", "label", "label_basis", "evidence", "rationales", "aligned"),
-    *("status", "reason", "duplicate_of", "group", "split"),
-)
-_VALUES = attrgetter(*FIELDS)
+
+_OF_THE_ITEM = (*fields_of(Item), "status")
+_VALUES = attrgetter(*_OF_THE_ITEM)
 _OF_AN_ORIGINAL: Row = {"variant_of": None, "augmentation": None, "seed": None, "synthetic": False}
 
-FROM_TEXT: Row = {
-    **dict.fromkeys(("normalised_text", "text_en", "back_translation", "translation_status")),
-    "rationales": [],
-}
-"""What no longer holds when a row is given another text."""
+
+def all_fields(corpus: Corpus) -> dict[str, Field]:
+    return {**FIELDS, **corpus.added.fields}
+
+
+def without_text(corpus: Corpus) -> Row:
+    """What no longer holds when a row is given another text, with its empty values."""
+    return {name: field.empty for name, field in all_fields(corpus).items() if field.from_text}
 
 
 def rows(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
+    added = {name: field.empty for name, field in corpus.added.fields.items()}
     for item in items:
-        row = dict(zip(FIELDS, _VALUES(item), strict=True), **_OF_AN_ORIGINAL)
-        if not item.licence and item.source in corpus.sources:
-            row["licence"] = corpus.sources[item.source].licence
+        row = dict(zip(_OF_THE_ITEM, _VALUES(item), strict=True), **_OF_AN_ORIGINAL)
+        row.update((name, item.added.get(name, empty)) for name, empty in added.items())
+        if not item.licence and (source := corpus.source(item.source)):
+            row["licence"] = source.licence
         row["images"] = [{**image, "findings": item.picture_findings.get(image["sha256"])} for image in item.images]
         if not item.translation_status:
             row |= {"text_en": item.given_text_en, "back_translation": item.given_back_translation}
@@ -40,14 +40,14 @@ def rows(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
         yield row
 
 
-def variant_row(parent: Row, variant: Variant) -> Row:
+def variant_row(corpus: Corpus, parent: Row, variant: Variant) -> Row:
     """A misaligned pair's picture is another item's, so it is for the caller to add."""
     own = ("id", "augmentation", "seed", "title", "text", "statement", "images")
     row = parent | {name: value for name, value in variant.items() if name in own} | {"variant_of": parent["id"]}
     if "text" in variant:
-        row |= FROM_TEXT
+        row |= without_text(corpus)
     if "donor" in variant:
-        row |= {"images": [], "aligned": False}
+        row |= {"images": [], "aligned": False, "picture_fit": None}
     if variant.get("synthetic"):
         row |= {"synthetic": True, "label": "fake", "label_basis": "synthetic", "verdict": None, "evidence": []}
         # Nobody published this, and nobody may be taken to have.
@@ -66,6 +66,6 @@ def rows_with_variants(corpus: Corpus, items: Iterable[Item]) -> Iterator[Row]:
     for item in items:
         yield (parent := next(rows(corpus, [item])))
         for variant in item.current_variants:
-            row = variant_row(parent, variant)
+            row = variant_row(corpus, parent, variant)
             row["images"] = row["images"] + [picture for _, picture in lent_pictures(corpus, variant)]
             yield row | {"status": "dropped", "reason": "rejected"} if variant["id"] in item.rejected_variants else row

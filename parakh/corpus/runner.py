@@ -1,14 +1,17 @@
 """Runs work in batches, in order, on as many processes as help."""
 
+import logging
 import os
+import re
 import signal
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
@@ -22,6 +25,11 @@ Progress = Callable[[str, int, int | None], None]
 
 # Work that takes less than this is over before other processes could start.
 _INLINE_SECONDS = 0.5
+# torch and CTranslate2 raise a plain RuntimeError for all of these.
+_DEVICE_FAULT = re.compile(
+    r"cuda|cublas|cudnn|nccl|\b(gpu|mps|hip|device|driver)\b|out of memory|bad_alloc", re.IGNORECASE
+)
+_log = logging.getLogger(__name__)
 
 
 def silent(task: str, done: int, total: int | None) -> None:
@@ -33,6 +41,22 @@ class Failure:
     """Stands in for the output of an input that raised."""
 
     message: str
+    trace: str = ""
+    passing: bool = False
+    """Whether the machine was at fault, and not the input, so that it is worth trying again."""
+
+    @classmethod
+    def of(cls, error: Exception) -> Self:
+        message = f"{type(error).__name__}: {error}"
+        passing = isinstance(error, OSError) or (isinstance(error, RuntimeError) and _DEVICE_FAULT.search(message))
+        return cls(message, "".join(traceback.format_exception(error)), bool(passing))
+
+    @property
+    def cause(self) -> str:
+        return f"this machine failed ({self.message.splitlines()[0][:200]}): run the command again"
+
+    def log(self, subject: str) -> None:
+        _log.warning("%s failed.\n%s", subject, self.trace or self.message)
 
 
 class Runner:
@@ -41,6 +65,10 @@ class Runner:
     ) -> None:
         self.corpus = corpus
         self.progress = progress
+        self.retry_failed = False
+        """Whether steps try again the items on which they failed before."""
+        self.given_steps: Sequence[Any] = ()
+        """The steps that a program adds to those of parakh.toml."""
         self._executor = executor
         self._workers = workers or corpus.settings.workers or os.cpu_count() or 1
         self._pool: Executor | None = None
@@ -113,7 +141,7 @@ def _isolated(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) 
         raise
     except Exception as error:
         if len(inputs) == 1:
-            return [Failure(f"{type(error).__name__}: {error}")]
+            return [Failure.of(error)]
     return [output for one in inputs for output in _isolated(work, [one])]
 
 

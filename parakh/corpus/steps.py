@@ -1,5 +1,7 @@
 """The two kinds of step: one that looks at an item alone, and one that sees the whole corpus."""
 
+import logging
+import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,13 +12,17 @@ from typing import Any, ClassVar, Generic, TypeVar
 import orjson
 from pydantic import BaseModel
 
-from parakh.corpus.errors import ModelUnavailableError
+from parakh.corpus.database import Table
+from parakh.corpus.errors import DamagedFileError, ModelUnavailableError
+from parakh.corpus.fields import Field
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Findings, Item
+from parakh.corpus.item import DECISIONS, Findings, Item
+from parakh.corpus.languages import languages_digest
 from parakh.corpus.runner import Failure, Runner
 from parakh.corpus.store import Stored
 
 Input = TypeVar("Input")
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -27,7 +33,7 @@ class StepReport:
     notes: list[str] = field(default_factory=list)
     """What the curator should know, a sentence each."""
     pending: int = 0
-    """Items that wait for a model. The next run tries them again."""
+    """Items that wait for a model, or that a fault of the machine held up. The next run tries them again."""
 
     def leave_pending(self, causes: Counter[str]) -> None:
         """Count the items that each cause holds up, and say so."""
@@ -46,20 +52,46 @@ def digest(*values: object) -> bytes:
 class Step(ABC):
     """Writes the layer that has its name. It is sent to workers, so it keeps settings and never the corpus."""
 
-    name: ClassVar[str]
+    name: str
     version: ClassVar[int] = 1
     """Raise it when the step would give other findings for the same input."""
-    needs: ClassVar[tuple[str, ...]] = ()
-    """The layers that it reads besides `record`, `extract` and `override`. A change in any of them wakes it."""
-    uses: ClassVar[tuple[str, ...]] = ()
-    """Layers that it reads in the same way where they exist, but can do without."""
+    needs: tuple[str, ...] = ()
+    """The steps whose layers it reads, besides `record`, `extract` and the decisions. It runs after them, and a change
+    in any of those layers wakes it."""
+    uses: tuple[str, ...] = ()
+    """Steps that it reads and follows in the same way where they have run, but can do without."""
+    revisits: ClassVar[tuple[str, ...]] = ()
+    """Later steps whose findings it reads at its next run."""
+    outputs: ClassVar[tuple[str, ...]] = ()
+    """The attributes of `Item` that it gives."""
+    fields: Mapping[str, Field] = {}
+    """The new fields that it gives. They become columns."""
+    tables: ClassVar[tuple[Table, ...]] = ()
+    """The tables that it alone reads and writes."""
+    essential: ClassVar[bool] = False
+    """Whether an item cannot be released until the step has dealt with it."""
+    reads_languages: ClassVar[bool] = True
+    """Whether an edit to a language's file can change what it finds."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.settings = corpus.settings
+        self.filters: tuple[str, ...] = ()
+        """The added steps that run before it. Any of them may drop an item."""
+
+    @property
+    def layer(self) -> str:
+        return self.name
 
     @property
     def reads(self) -> set[str]:
-        return {"record", "extract", "override", *self.needs, *self.uses} - {self.name}
+        return {"record", "extract", *DECISIONS, *self.needs, *self.uses, *self.revisits, *self.filters} - {self.name}
+
+    def files(self, corpus: Corpus, numbers: Sequence[int]) -> set[str]:
+        """The picture files that it keeps for these items."""
+        return set()
+
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:  # noqa: B027
+        """Remove what a purge would miss. It deletes these items' layers, their rows in `tables`, and their `files`."""
 
     def depends_on(self) -> object:
         """The settings whose change makes the step look at every item again."""
@@ -74,13 +106,23 @@ class Step(ABC):
         """Bring the layer up to date with these items. After a kill it is called with the same ones again."""
 
     def is_current(self, corpus: Corpus) -> bool:
-        return not self.changed(corpus, corpus.store.watermark(self.name, digest(self.version, self.depends_on())))
+        return not self.changed(corpus, corpus.store.watermark(self.name, self._fingerprint()))
+
+    def has_run(self, corpus: Corpus) -> bool:
+        return corpus.store.has_run(self.name)
 
     def run(self, runner: Runner) -> StepReport:
-        store = runner.corpus.store
-        fingerprint = digest(self.version, self.depends_on())
+        corpus, store, started = runner.corpus, runner.corpus.store, time.perf_counter()
+        with corpus.db.transaction():
+            if not all(map(corpus.db.has, self.tables)):
+                for table in self.tables:
+                    corpus.db.make_table(table)
+                store.forget_watermark(self.name)
+        fingerprint = self._fingerprint()
         since = store.watermark(self.name, fingerprint)
-        changed = self.changed(runner.corpus, since)
+        changed = self.changed(corpus, since)
+        if runner.retry_failed:
+            changed = sorted({*changed, *(number for number, layer, _ in store.failures() if layer == self.layer)})
         if not changed:
             return StepReport(self.name)
         # Half a run under new settings must not pass for a whole run under the old ones.
@@ -88,7 +130,11 @@ class Step(ABC):
         report = self.update(runner, changed)
         if not report.pending:
             store.set_watermark(self.name, fingerprint)
+        _log.info("%s looked at %d items in %.2f s", self.name, len(changed), time.perf_counter() - started)
         return report
+
+    def _fingerprint(self) -> bytes:
+        return digest(self.version, self.reads_languages and languages_digest(), self.filters, self.depends_on())
 
 
 class CompositeStep(Step):
@@ -96,14 +142,24 @@ class CompositeStep(Step):
 
     parts: ClassVar[tuple[type[Step], ...]]
 
+    def files(self, corpus: Corpus, numbers: Sequence[int]) -> set[str]:
+        return {digest for part in self._parts(corpus) for digest in part.files(corpus, numbers)}
+
+    def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
+        for part in self._parts(corpus):
+            part.erase(corpus, numbers)
+
     def is_current(self, corpus: Corpus) -> bool:
-        return all(part(corpus).is_current(corpus) for part in self.parts)
+        return all(part.is_current(corpus) for part in self._parts(corpus))
+
+    def has_run(self, corpus: Corpus) -> bool:
+        return corpus.store.has_layer(self.name)
 
     def run(self, runner: Runner) -> StepReport:
         return self.update(runner, ())
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
-        reports = [part(runner.corpus).run(runner) for part in self.parts]
+        reports = [part.run(runner) for part in self._parts(runner.corpus)]
         return StepReport(
             self.name,
             processed=max(report.processed for report in reports),
@@ -112,13 +168,19 @@ class CompositeStep(Step):
             pending=sum(report.pending for report in reports),
         )
 
+    def _parts(self, corpus: Corpus) -> Iterator[Step]:
+        for kind in self.parts:
+            part = kind(corpus)
+            part.filters = self.filters
+            yield part
+
 
 class ItemStep(Step, Generic[Input]):
     """Measures in workers, once for each input; then decides from the measurements, which costs next to nothing."""
 
     batch_size: ClassVar[int] = 256
-    essential: ClassVar[bool] = True
-    """Whether an item on which the step fails is dropped."""
+    essential = True
+    """An item on which an essential step fails is dropped."""
     threaded: ClassVar[bool] = False
     """Whether `measure` runs a model on all cores."""
 
@@ -164,20 +226,24 @@ class ItemStep(Step, Generic[Input]):
         waiting: Counter[str] = Counter()
         for batch, outputs in runner.map(self._measure, self._batches(runner, changed), self.threaded):
             results = batch.known
-            for (number, key), output in zip(batch.to_measure, outputs, strict=True):
+            for (item, key), output in [*zip(batch.to_measure, outputs, strict=True), *batch.unreadable]:
+                if isinstance(output, Failure):
+                    output.log(f"{self.name} on {item.id}")
+                    if output.passing:
+                        waiting[output.cause] += 1
+                        continue
+                    report.failed += 1
                 findings = self._failed(output) if isinstance(output, Failure) else output
                 if cause := findings.pop("pending", None):
                     waiting[cause] += 1
-                results[number] = Stored(findings, None if cause else key)
+                report.processed += not cause
+                results[item.number] = Stored(findings, None if cause else key)
             for item in batch.items:
                 result = results.get(item.number)
                 if result and (result.key or result.findings) and "error" not in result.findings:
                     result.findings.update(self.decide(item, result.findings))
             with runner.corpus.db.transaction():
                 self.commit(runner.corpus, batch.items, results)
-            report.processed += len(outputs)
-            report.failed += sum(isinstance(output, Failure) for output in outputs)
-        report.processed -= waiting.total()
         report.leave_pending(waiting)
         return report
 
@@ -192,18 +258,26 @@ class ItemStep(Step, Generic[Input]):
 
     def _batches(self, runner: Runner, changed: Sequence[int]) -> Iterator[tuple["_Batch", list[Any]]]:
         corpus = runner.corpus
-        salt = digest(self.version, self.measured_with()).hex()
+        salt = digest(self.version, self.reads_languages and languages_digest(), self.measured_with()).hex()
         for numbers in runner.batches(self.name, changed, self.batch_size):
-            batch = _Batch(list(corpus.store.items(numbers, self.reads)), self.stored(corpus, numbers), [])
+            batch = _Batch(list(corpus.store.items(numbers, self.reads)), self.stored(corpus, numbers))
             inputs = []
             for item in batch.items:
                 selected, known = self.select(item), batch.known.get(item.number)
                 if selected is None:
                     if known:
                         batch.known[item.number] = Stored({})
-                elif (key := digest(salt, selected)) != (known and known.key):
-                    batch.to_measure.append((item.number, key))
+                    continue
+                key, failed = digest(salt, selected), known and known.findings.get("error")
+                if known and known.key == key and not (failed and runner.retry_failed):
+                    continue
+                try:
                     inputs.append(self.attach(corpus, selected))
+                    batch.to_measure.append((item, key))
+                except (OSError, DamagedFileError) as error:
+                    # What was found while a file was whole still holds.
+                    stands = isinstance(error, DamagedFileError) and known and known.findings and not failed
+                    batch.unreadable.append(((item, key), known.findings if known and stands else Failure.of(error)))
             yield batch, inputs
 
 
@@ -211,4 +285,5 @@ class ItemStep(Step, Generic[Input]):
 class _Batch:
     items: list[Item]
     known: dict[int, Stored]
-    to_measure: list[tuple[int, bytes]]
+    to_measure: list[tuple[Item, bytes]] = field(default_factory=list)
+    unreadable: list[tuple[tuple[Item, bytes], Findings | Failure]] = field(default_factory=list)

@@ -3,20 +3,13 @@ r"""Normalisation, words and sentences.
 Nothing else may split text: `\w`, `\b` and most libraries' tokenisers cut Indic words at their vowel signs.
 """
 
+import re
 import unicodedata
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING
 
 import regex
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
 _JOINERS = "\u200c\u200d"
-_SEPARATOR, _IGNORED = 0, 1
 # Chinese is written without spaces, so each of its characters counts as a word.
 _LETTER = r"[\p{L}\p{N}]--[\u3400-\u9fff]"
 _WORD = regex.compile(rf"[{_LETTER}][[{_LETTER}]\p{{M}}{_JOINERS}]*|[\u3400-\u9fff]", regex.VERSION1)
@@ -31,9 +24,45 @@ _RESTORED = regex.compile("[\u0900-\u0dff]{2}|[\u2010-\u2026]")
 _NATIVE_DIGIT = regex.compile(r"[^\D0-9]")
 _LINK = regex.compile(r"(?i)(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|bit\.ly|youtu\.be)/)[!-~]*")
 _FIGURE = regex.compile(r"[0-9]+(?:,[0-9]{2,3}(?![0-9]))*(?:\.[0-9]+)?")
-_SENTENCE_END = regex.compile(r"""(?<=[।॥?!]["'”’)]*)(?![।॥?!"'”’)])\s*|(?<=\.["'”’)]*)\s+(?!\p{Ll})""")
+_SENTENCE_END = regex.compile(r"""(?<=[।॥۔؟?!]["'”’)]{0,8})(?![।॥۔؟?!"'”’)])\s*|(?<=\.["'”’)]{0,8})\s+(?!\p{Ll})""")
 # Initials and titles: "A.", "Dr.", "डॉ."
 _ABBREVIATION = regex.compile(r"(?:^|[\s.(])(?:\p{Lu}|Mrs?|Ms|Dr|Prof|Rs|St|No|Lt|Gen|डॉ|श्री|रु|ડૉ|રૂ|డా|రూ)\.$")
+# Sorting a run of marks takes the square of its length. Unicode's stream-safe form allows 30, and no script needs more.
+_PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
+_LONG_TEXT = 5_000
+
+HANDLE = regex.compile(r"(?<![A-Za-z0-9])(?:RT )?@[A-Za-z0-9_]+(?:\.[a-z0-9_]+)*")
+# Weibo closes its hashtags, and its text follows with no space.
+HASHTAG = regex.compile(rf"#\p{{Han}}[^#\s]*#|#[\p{{L}}\p{{M}}\p{{N}}_{_JOINERS}]+")
+SIGNS = "<>≠≤≥±❌❎✖✗✘🚫⛔👎🤥"
+"""Symbols that change what a text says, as a word would."""
+
+# Unicode lays the Indic scripts out alike, so each rule is written once, by a letter's place in its block.
+_INDIC_BLOCKS = range(0x900, 0xD80, 0x80)
+_ANUSVARA, _NUKTA, _VIRAMA = 0x02, 0x3C, 0x4D
+_RESPELT = {
+    **{chr(block + 0x01): chr(block + _ANUSVARA) for block in _INDIC_BLOCKS},  # the chandrabindu
+    **{chr(block + _NUKTA): "" for block in _INDIC_BLOCKS},
+    **dict(zip("ऩऱऴॲ", "नरळऍ", strict=True)),  # with the nukta built in, as in the eyelash ra
+    **{chillu: f"{letter}്" for chillu, letter in zip("ൺൻർൽൾൿ", "ണനരലളക", strict=True)},
+    "ৎ": "ত্",
+    **dict(zip("يىكه", "ییکہ", strict=True)),  # Arabic letters typed for Urdu's
+}
+_RESPELLABLE = re.compile(f"[{''.join(_RESPELT)}]")
+
+
+def _indic(*places: int | range) -> str:
+    offsets = [offset for place in places for offset in ([place] if isinstance(place, int) else place)]
+    return "".join(chr(block + offset) for block in _INDIC_BLOCKS for offset in offsets)
+
+
+# A half nasal before a stop is the anusvara, spelt out: बन्द and बंद, सम्पर्क and संपर्क.
+_STOPS = _indic(range(0x15, 0x19), range(0x1A, 0x1E), range(0x1F, 0x23), range(0x24, 0x28), range(0x36, 0x39))
+_HALF_NASAL = re.compile(
+    f"[{_indic(0x19, 0x1E, 0x23, 0x28, 0x2E)}][{_indic(_VIRAMA)}]"
+    f"(?:(?<=[{_indic(0x2E)}].)(?=[{_indic(range(0x2A, 0x2E))}])|(?<![{_indic(0x2E)}].)(?=[{_STOPS}]))"
+)
+_NOT = re.compile(r"n['’]t\b")
 
 
 def normalise(text: str) -> str:
@@ -41,7 +70,11 @@ def normalise(text: str) -> str:
     if ("à" in text or "â" in text or "р" in text) and _MISREAD.search(text):
         text = _decoded_again(text)
     lines = (" ".join(line.split()) for line in _INVISIBLE.sub("", text).splitlines())
-    return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
+    return _composed("\n".join(filter(None, lines)))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", _PILE_OF_MARKS.sub(r"\1", text) if len(text) > _LONG_TEXT else text)
 
 
 def _decoded_again(text: str) -> str:
@@ -78,10 +111,37 @@ def ascii_digits(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which texts are compared: one case, one kind of digit, no joiners. Vowel signs stay."""
+    """One case, one kind of digit, and no joiners. Pseudonyms and trained detectors rely on it never changing."""
     for joiner in _JOINERS:
         text = text.replace(joiner, "")
-    return ascii_digits(unicodedata.normalize("NFC", text.casefold()))
+    return ascii_digits(_composed(text.casefold()))
+
+
+def with_one_spelling(text: str) -> str:
+    """One spelling where writers choose among several: the nukta, the nasals and the eyelash ra. Vowel signs stay."""
+    if text.isascii():
+        return text
+    text = _RESPELLABLE.sub(lambda letter: _RESPELT[letter[0]], text)
+    return _HALF_NASAL.sub(lambda nasal: chr(ord(nasal[0][0]) & ~0x7F | _ANUSVARA), text)
+
+
+def loose(text: str) -> str:
+    """The form in which texts are compared and word lists are matched: folded, and with one spelling."""
+    return with_one_spelling(_NOT.sub(" not", fold(text)))
+
+
+def loose_words(text: str) -> list[str]:
+    return words(loose(text))
+
+
+def titled(title: str | None, text: str) -> str:
+    """The title on a line above its text, unless the text opens with it."""
+    return f"{title}\n{text}" if title and not text.startswith(title) else text
+
+
+def links(text: str) -> list[regex.Match[str]]:
+    """The web addresses in a text."""
+    return list(_LINK.finditer(text)) if "/" in text or "www." in text else []
 
 
 def without_links(text: str) -> str:
@@ -92,57 +152,3 @@ def without_links(text: str) -> str:
 def figures(text: str) -> list[str]:
     """The numbers in a text, in order, whatever their digits and grouping."""
     return [figure.replace(",", "") for figure in _FIGURE.findall(ascii_digits(text))]
-
-
-def word_hashes(texts: Sequence[str]) -> tuple["NDArray[np.uint32]", "NDArray[np.intp]"]:
-    """A hash for each folded word of many normalised texts, end to end, and the number of words in each text.
-
-    Several times faster than `words(fold(text))`. A figure is one word, with its decimal point, its currency or
-    per cent sign, and no grouping commas. The hashes of words that hold a digit are odd, and all others even.
-    """
-    import numpy as np
-
-    joined = "".join(f"\n{text}" for text in texts) + "\n"
-    raw = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    codes = _folded_codes().take(raw)
-    marks = np.flatnonzero((raw | 2) == ord("."))  # commas and full stops
-    marks = marks[(codes[marks - 1] - ord("0") < 10) & (codes[marks + 1] - ord("0") < 10)]
-    codes[marks] = np.where(raw[marks] == ord("."), ord("."), _IGNORED)
-    ignored = codes == _IGNORED
-    text_starts = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    text_starts -= np.searchsorted(np.flatnonzero(ignored), text_starts)
-    codes = codes[~ignored]
-
-    in_word = codes != _SEPARATOR
-    starts = np.flatnonzero(in_word[1:] > in_word[:-1]) + 1
-    # A polynomial in each word's letters: weigh all letters by position, then divide by the weight of the first.
-    weights, inverses = _powers(len(codes).bit_length())
-    hashes = np.add.reduceat(codes * weights[: len(codes)], starts, dtype=np.uint32) * inverses[starts]
-    hashes = (hashes ^ (hashes >> 15)) * np.uint32(0x85EBCA6B) & np.uint32(0xFFFFFFFE)
-    hashes[np.searchsorted(starts, np.flatnonzero(codes - ord("0") < 10), "right") - 1] |= 1
-    return hashes, np.diff(np.searchsorted(starts, text_starts))
-
-
-@cache
-def _folded_codes() -> "NDArray[np.uint32]":
-    """For each code point, what it folds to inside a word."""
-    import numpy as np
-
-    planes = np.arange(0x40000, dtype=np.uint32).tobytes().decode("utf-32-le", "surrogatepass")  # all that have letters
-    table = np.full(0x110000, _SEPARATOR, np.uint32)
-    for run in regex.finditer(r"[\p{L}\p{M}\p{N}\p{Sc}%]+", planes):
-        table[run.start() : run.end()] = np.arange(*run.span())
-    for character in regex.findall(r"[\p{Lu}\p{Lt}\p{Nd}]", planes):
-        table[ord(character)] = ord(fold(character)[0])
-    table[[*map(ord, _JOINERS), *range(0xFE00, 0xFE10), 0x20E3]] = _IGNORED  # with the marks that style emoji
-    return table
-
-
-@cache
-def _powers(bits: int) -> tuple["NDArray[np.uint32]", "NDArray[np.uint32]"]:
-    import numpy as np
-
-    def powers_of(base: int) -> "NDArray[np.uint32]":
-        return np.cumprod(np.full(1 << bits, base, np.uint32), dtype=np.uint32)
-
-    return powers_of(0x9E3779B1), powers_of(pow(0x9E3779B1, -1, 1 << 32))

@@ -1,13 +1,13 @@
 """A fact-checker's rating, read into one of eight verdicts. What is not understood gets none."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
 
 from parakh.corpus.languages import Verdict, known_languages
-from parakh.corpus.text import fold, normalise, words
+from parakh.corpus.text import loose, loose_words, normalise, words
 
 __all__ = ["Verdict", "label_of", "read_verdict"]
 
@@ -40,14 +40,25 @@ def label_of(verdict: Verdict | None) -> Literal["fake", "real"] | None:
     return _LABELS.get(verdict)
 
 
-def read_verdict(rating: str) -> Verdict | None:
-    """The verdict that a rating names, in any known language. A word found inside a sentence is never enough."""
-    return _read_rating(rating) if len(rating) <= _LONGEST_RATING else None
+def read_verdict(rating: str, own: Mapping[str, Verdict] | None = None) -> Verdict | None:
+    """The verdict that a rating names, in any known language. A word found inside a sentence is never enough.
+
+    `own` holds the curator's verdicts for ratings, which come first.
+    """
+    if len(rating) > _LONGEST_RATING:
+        return None
+    named = (verdict for name, verdict in (own or {}).items() if _spelling(name) == _spelling(rating))
+    return next(named, None) or _read_rating(rating)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(rating: str) -> str:
+    return " ".join(loose_words(rating)) or rating
 
 
 @lru_cache(maxsize=4096)
 def _read_rating(rating: str) -> Verdict | None:
-    clauses = [clause for clause in _CLAUSE_END.split(fold(normalise(rating))) if words(clause)]
+    clauses = [clause for clause in _CLAUSE_END.split(loose(normalise(rating))) if words(clause)]
     if len(clauses) > 1 and words(clauses[0])[-1] in _vocabulary().headings:
         del clauses[0]
     if not clauses or "?" in clauses[0]:
@@ -64,7 +75,12 @@ def _read_names(text: str) -> Verdict | None:
     """One name, or several as in "Misleading / Partly false". Of several, the mildest holds."""
     vocabulary = _vocabulary()
     phrases = (_without(words(part), vocabulary.fillers) for part in _ALTERNATIVES.split(text))
-    verdicts = {_read_name(phrase) for phrase in phrases if _without(phrase, vocabulary.media)}
+    named = {phrase: _read_name(phrase) for phrase in phrases if _without(phrase, vocabulary.media)}
+    verdicts = set(named.values())
+    # Beside "misleading", "partly false" only says how. "Partly true" takes some of it back.
+    mixed = (phrase for phrase, verdict in named.items() if verdict == "mixed")
+    if "misleading" in verdicts and all("false" in (vocabulary.names.get((word,)) for word in one) for one in mixed):
+        verdicts.discard("mixed")
     if len(verdicts) == 1:
         return verdicts.pop()
     if verdicts.issubset(_MILDEST_FIRST):
@@ -92,16 +108,16 @@ def _without(phrase: Iterable[str], unwanted: frozenset[str]) -> Phrase:
 @cache
 def _vocabulary() -> _Vocabulary:
     ratings = [language.ratings for language in known_languages().values()]
-    fillers = frozenset(fold(word) for each in ratings for word in each.fillers)
+    fillers = frozenset(loose(word) for each in ratings for word in each.fillers)
     return _Vocabulary(
         names={
-            _without(words(fold(name)), fillers): verdict
+            _without(words(loose(name)), fillers): verdict
             for each in ratings
             for verdict, names in each.names.items()
             for name in names
         },
         fillers=fillers,
-        media=frozenset(fold(word) for each in ratings for word in each.media),
-        negations=frozenset(fold(word) for each in ratings for word in each.negations),
-        headings=frozenset(fold(word) for each in ratings for word in each.headings),
+        media=frozenset(loose(word) for each in ratings for word in each.media),
+        negations=frozenset(loose(word) for each in ratings for word in each.negations),
+        headings=frozenset(loose(word) for each in ratings for word in each.headings),
     )

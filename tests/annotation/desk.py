@@ -2,7 +2,6 @@
 
 import json
 
-from parakh.annotation.step import Votes
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import item_id
 from tests.support.pages import drawing, encoded, prose
@@ -23,7 +22,9 @@ class Desk:
     def configure(self, settings="", annotators=ANNOTATORS, adjudicators=(JUDGE,), sources=()):
         url = "" if self.server.workspace is self.workspace else f"url = {json.dumps(self.server.url)}"
         members = team(annotators, adjudicators=adjudicators)
-        configure(self.workspace, *sources, settings=f"[annotation]\n{url}\n{settings}\n{members}")
+        configure(
+            self.workspace, *sources, settings=f"[stories]\nlink = false\n[annotation]\n{url}\n{settings}\n{members}"
+        )
 
     def add(self, name, text=None, source="posts", **fields):
         record = {"kind": "post", "external_id": name, "text": text or prose(name, 20), "declared_language": "en"}
@@ -41,7 +42,7 @@ class Desk:
         claims = [(self.corpus.store.item(self.id(claim)), score) for claim, score in scores.items()]
         evidence = [
             {"id": one.id, "claim": one.text, "verdict": "false", "source": one.source, "url": one.url}
-            | {"score": score, "firm": score == 1, "close": False}
+            | {"score": score, "firm": score == 1, "close": score == 1}
             for one, score in claims
         ]
         self.give(name, "evidence", evidence=evidence)
@@ -69,8 +70,6 @@ class Desk:
             return served.team
 
     def purge(self, name):
-        with self.corpus.db.transaction():
-            Votes(self.corpus).erase(self.corpus, [self.number(name)])
         return self.workspace.purge(self.id(name))
 
     def stuck(self):

@@ -7,7 +7,6 @@ import pytest
 
 from parakh.annotation.blinding import MASK, Blinder
 from parakh.annotation.queues.labels import Labels
-from parakh.curation.sounds import consonants
 from tests.support.released import WITHOUT_MODELS
 from tests.support.studio import ANNOTATORS, JUDGE, chose, marked, wrote
 
@@ -107,7 +106,7 @@ def test_names_are_hidden_however_they_are_written_and_ordinary_words_stay(bench
     bench.configure('[annotation]\nhidden_names = ["आज तक"]', sources)
     for source in ("train", "whatsapp"):
         bench.add("item", source=source)
-    hidden = Blinder.of(bench.corpus, consonants).hide(text, sparingly=True)
+    hidden = Blinder.of(bench.corpus).hide(text, sparingly=True)
     assert (MASK.sub("#", hidden), len(hidden)) == (shown or text, len(text))
 
 
@@ -139,7 +138,7 @@ def test_a_task_holds_neither_the_label_nor_the_fact_check_behind_it(desk):
     rated = {"kind": "claim", "rating": "Pants on Fire", "title": "No, it is a hoax"}
     desk.add("same", "The very same claim", url="https://desk.example/pants", **rated)
     desk.add("similar", "A similar claim about it", url="https://desk.example/other", **rated)
-    desk.add("post")
+    desk.add("post", "The very same claim #today")
     desk.workspace.curate()
     desk.cite("post", same=1, similar=0.9)
     desk.push()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from benchmarks import privacy
 from parakh.corpus.personal.finder import PSEUDONYM, without_details
-from parakh.corpus.personal.scrubber import Scrubber, anonymous_address, safe_address
+from parakh.corpus.personal.scrubber import Scrubber
 
 scrub = Scrubber(b"salt", ["@WHO"])
 
@@ -26,7 +26,21 @@ scrub = Scrubber(b"salt", ["@WHO"])
         ("\ufe0f\u20e3".join("9876543239"), "[PHONE]"),
         ("खाता 3012 3456 789, GST 27ABCPE1239F1Z5", "खाता [NUMBER], GST [PAN]"),
         ("ramesh7@जीमेल.कॉम, ramesh11 @paytm, upi://pay?pa=ramesh14%40ybl", "[EMAIL], [UPI], upi://pay?pa=[UPI]"),
-        ("http://a.example/f?mobile=9876543250&m=r%40example.org", "http://a.example/f?mobile=[PHONE]&m=[EMAIL]"),
+        ("http://a.example/f?mobile=9876543250&m=r%40example.org", "http://a.example/f"),
+        ("https://me:pw@a.example/x?id=4&token=abc, www.a.example/#key=z", "https://a.example/x?id=4, www.a.example/"),
+        ("3456:7890:1234 or 3456/7890/1234 or 3456 · 7890 · 1234", "[AADHAAR] or [AADHAAR] or [AADHAAR]"),
+        ("91234/56780, 9 1234 56780, 91234_56780, 91 23 45 67 80", "[PHONE], [PHONE], [PHONE], [PHONE]"),
+        ("1.9123456780 2.8123456780", "1.[PHONE] 2.[PHONE]"),
+        ("https://a.example/sale,ring:9123456780", "https://a.example/sale,ring:[PHONE]"),
+        ("asha.m @ firm.example, asha at firm dot example", "[EMAIL], [EMAIL]"),
+        ("H.No. 8-3-214, Vidya Nagar, Warangal 506001", "[ADDRESS], Warangal 506001"),
+        ("Flat 7B, Lotus Apartments, Station Road, Surat", "[ADDRESS], Surat"),
+        (
+            "She lives at 45 Tilak Road, Indore, and C-12, Sector 9, Noida",
+            "She lives at [ADDRESS], Indore, and [ADDRESS], Noida",
+        ),
+        ("मकान नंबर ४५, गली नंबर 3, शांति नगर, दिल्ली 110092", "[ADDRESS], दिल्ली 110092"),
+        ("ઘર નંબર 14, શાંતિ નગર, સુરત; ఇంటి నంబర్ 8-2-293, గాంధీ నగర్", "[ADDRESS], સુરત; [ADDRESS]"),
         ("https://wa.me/919876543210", "https://wa.me/[PHONE]"),
     ],
 )
@@ -40,6 +54,8 @@ def test_details_become_marks(text, expected):
         "₹9876543210, ९८७६५४३२१० रुपये, Rs. 7500000001 and 9,87,65,43,210",
         "in 2019 2020 2021 and 1998-1999 2000, on 12-05-2021 10:30, PIN ४००००१",
         "60000-70000 or 10001-90000 people, 9000000000 stars, 6-4 6-3 7-5 6-2 6-1, 3.14159265358",
+        "on 12/05/2021 10:30:45, at 10:30 11:45 12:00, 120/80 130/90, train 12009/12010, 0.9876543210, 9 800 000 000",
+        "12 road accidents, flat 50% off, On May 12, Gandhi Nagar had rain, in 1870, St. Martin's, 3 नगर निगम",
         "meet @ 5 or @5pm, says @who: https://example.org/story/1234567890123456",
     ],
 )
@@ -52,20 +68,40 @@ def test_an_account_has_one_pseudonym_everywhere_and_another_under_another_salt(
     assert names == [scrub.account("ram_k")] * 3
     assert Scrubber(b"other", ()).account("ram_k") != names[0]
     assert scrub("@ram@social.example") == f"@{scrub.account('ram@social.example')}"
-    assert anonymous_address("https://x.com/ram_k/status/12?s=20") == "https://x.com/i/status/12"
+    assert PSEUDONYM.findall(scrub("Twitter.com/Ram_K")) == names[:1]
     assert without_details("a @ram b").split() == ["a", "@", "b"]
 
 
-def test_addresses_and_ids_lose_only_what_is_personal():
-    assert (
-        safe_address("https://me:secret@a.example/@desk/1?id=9876543210&phone=9876543210&e=a@example.org")
-        == "https://a.example/@desk/1?id=9876543210"
-    )
-    assert [scrub.identifier(one) == one for one in ("1234567890123456789", "a@example.org", "wa_919123456781_3")] == [
-        True,
-        False,
-        False,
-    ]
+@pytest.mark.parametrize(
+    ("address", "released"),
+    [
+        ("https://me:secret@a.example/news/1?id=4&phone=9876543210&sig=zz#key=z", "https://a.example/news/1?id=4"),
+        ("https://a.example/city/articleshow/112345678.cms", "https://a.example/city/articleshow/112345678.cms"),
+        ("https://x.com/ram_k/status/12?s=20", "https://x.com/i/status/12"),
+        ("https://toots.example/users/ram/statuses/12/activity", "https://toots.example/web/statuses/12"),
+        ("https://www.facebook.com/people/Ram-K/100012345678901/posts/99", "https://www.facebook.com/99"),
+        ("https://www.facebook.com/permalink.php?story_fbid=7&id=100012345678901", "https://www.facebook.com/7"),
+        ("https://twitter.com/WHO", "https://twitter.com/WHO"),
+        ("https://www.facebook.com/people/Ram-K/100012345678901/", None),
+        ("https://t.me/ram_k/12", None),
+        ("https://wa.me/919876543210", None),
+        ("https://a.example/u/ram@example.org/post", None),
+        ("https://a.example/offer/98765-43210", None),
+        ("https://ram_k.blogs.example/post", None),
+        ("file:///home/ram/page.html", None),
+    ],
+)
+def test_an_address_keeps_only_what_is_known_to_be_safe(address, released):
+    assert scrub.address(address, ["Ram_K"]) == released
+
+
+def test_an_id_that_may_be_personal_becomes_a_hash():
+    personal = ("a@example.org", "wa_919123456781_3", "4111111111111111", "2345 6789 0123", "234567890124", "ram_k/12")
+    assert [one for one in personal if not scrub.identifier(one, ["ram_k"]).startswith("id_")] == []
+    assert [scrub.identifier(one) for one in ("1234567890123456789", "row-17")] == ["1234567890123456789", "row-17"]
+
+
+def test_profile_links_lose_their_names():
     scrubbed = scrub("facebook.com/profile.php?id=100012345678 sharechat.com/profile/ramesh25 @ ramesh_19")
     assert PSEUDONYM.sub("X", scrubbed) == "facebook.com/profile.php?id=X sharechat.com/profile/X @ X"
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parakh.corpus.text import figures, fold, normalise, sentences, without_links, word_hashes, words
+from parakh.corpus.text import figures, fold, normalise, sentences, without_links, words
+from parakh.curation.duplicates.word_hashes import word_hashes
 
 
 def hashes(text):

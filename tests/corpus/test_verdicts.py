@@ -10,8 +10,14 @@ from parakh.corpus.verdicts import Verdict, label_of, read_verdict
 RATINGS = {
     "true": ["TRUE", "✅ Correct", "यह दावा सही है", "खरे", "સાચું", "నిజం"],
     "mostly_true": ["Mostly-True", "mostly_true", "ज़्यादातर सच"],
-    "mixed": ["Half true", "Partly\xa0False", "Misleading / Partly False", "Not entirely true", "आधा सच", "సగం నిజం"],
-    "misleading": ["– Missing Context", "False Context/False", "Missing context. The video is from 2019.", "दिशाभूल"],
+    "mixed": ["Half true", "Partly\xa0False", "False / Half true", "Not entirely true", "आधा सच", "సగం నిజం"],
+    "misleading": [
+        "Misleading / Partly False",
+        "– Missing Context",
+        "False Context/False",
+        "Missing context. The video is from 2019.",
+        "दिशाभूल",
+    ],
     "mostly_false": ["Mostly false", "મોટે ભાગે ખોટું"],
     "false": [
         *("- False", "Pants on Fire!", "Altered Photo/Video", "Our rating: False", "Fake news", "ग़लत दावा", "चूक"),

@@ -244,6 +244,7 @@ def test_real_ratings_get_a_verdict_that_agrees_with_their_words(workspace, eval
     for rating in filter(read_verdict, ratings):
         said = rating.lower()
         undecided = any(word in said for word in ("half", "partly", "satire"))
+        undecided &= not ("partly false" in said and "/" in said)  # "Misleading / Partly False" says misleading
         assert label_of(read_verdict(rating)) == (None if undecided else "real" if "true" in said else "fake"), rating
 
 

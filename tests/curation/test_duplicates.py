@@ -162,7 +162,7 @@ def test_a_verdict_without_a_label_conflicts_too(bench):
 def test_an_unlabelled_original_does_not_swallow_a_label(bench):
     bench.add("unlabelled", CLAIM)
     bench.add("labelled", CLAIM, given_label="fake")
-    assert dedup(bench) == ({}, {("unlabelled", "labelled", "similar")})
+    assert dedup(bench) == ({}, {("unlabelled", "labelled", "copy")})
 
 
 def test_a_factcheck_is_a_copy_only_of_a_factcheck(bench):
@@ -217,19 +217,11 @@ def test_a_changed_original_frees_its_copies(bench):
     assert dedup(bench) == ({}, set())
 
 
-def test_a_purged_original_frees_its_copies(bench):
-    first, *_ = [bench.add(name, CLAIM) for name in "abc"]
-    dedup(bench)
-    bench.corpus.db.execute("DELETE FROM items WHERE id = ?", first)
-    bench.corpus.db.execute("INSERT INTO purged (id) VALUES (?)", first)
-    assert dedup(bench) == ({"c": "b"}, set())
-
-
 def test_one_caption_with_two_pictures(bench):
     add_with_photo(bench, "first", CLAIM, PHOTO)
     add_with_photo(bench, "other picture", CLAIM, OTHER_PHOTO)
     add_with_photo(bench, "resaved", CLAIM, SAME_PHOTO_RESAVED)
-    assert dedup(bench) == ({"resaved": "first"}, {("first", "other picture", "similar")})
+    assert dedup(bench) == ({"resaved": "first"}, {("first", "other picture", "copy")})
 
 
 def test_one_photo_links_two_captions_but_a_flat_picture_does_not(bench):
@@ -308,7 +300,7 @@ Deduplicate(corpus).run(Runner(corpus))
 """
 
 
-@pytest.mark.parametrize("statement", ["INSERT INTO sketches", "REPLACE INTO sketches", "links"])
+@pytest.mark.parametrize("statement", ["INSERT INTO sketches", "REPLACE INTO comparisons", "links"])
 def test_a_killed_run_is_finished_by_the_next(bench, undisturbed, statement, pytestconfig):
     fill(bench, mixed_corpus())
     killed = subprocess.run([sys.executable, "-c", KILLED_RUN, bench.root, statement], cwd=pytestconfig.rootpath)
@@ -329,7 +321,9 @@ def test_a_flood_of_copies_takes_a_few_comparisons_each(bench, comparisons, meth
     text = prose(1, 100)
     for number in range(1000):
         bench.add(str(number), reworded(text, number, number % 2), kind="article")
-    assert dedup(bench)[0] == {str(number): "0" for number in range(1, 1000)}
+    copies = dedup(bench)[0]
+    # An invented word may happen to be a negation.
+    assert (set(copies.values()), len(copies) >= 995) == ({"0"}, True)
     assert len(comparisons) < 3000
 
 

@@ -5,13 +5,13 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from benchmarks.reverse_search import EDITS
+from parakh import Workspace
 from parakh.corpus.runner import Runner
 from parakh.curation.enrichment import ocr
 from parakh.curation.enrichment.places import places_in
 from parakh.curation.enrichment.texts import normalised
 from parakh.curation.neural import embedder
 from parakh.pipeline import curate
-from parakh.purge import purge
 from tests.support.pages import drawing, encoded
 
 NO_MODELS = "[enrich]\ntopics = {}\npicture_text = false"
@@ -125,7 +125,7 @@ def test_an_earlier_use_is_found_though_it_arrives_later_and_is_forgotten_when_p
     enrich(bench)
     assert (findings(bench, "new")["earlier_uses"], findings(bench, "old")["earlier_uses"]) == ([old], [])
     assert findings(bench, "new")["notes"] == ["The photo was used before, first by test on 2015-04-25."]
-    purge(bench.corpus, old)
+    Workspace(bench.root).purge(old)
     assert old not in str(bench.items()["new"])
     assert bench.corpus.db.value("SELECT count(*) FROM photo_index") == 2
     enrich(bench)

@@ -2,18 +2,19 @@ import random
 
 import pytest
 
+from parakh import Workspace
 from parakh.corpus.item import Item
 from parakh.corpus.runner import Runner
-from parakh.curation.evidence import index
 from parakh.curation.evidence.stance import Wording
+from parakh.curation.neural import embedder
 from parakh.curation.override import Correction, override
 from parakh.demo.outlets import load_outlets
 from parakh.pipeline import curate
-from parakh.purge import purge
 from tests.support.pages import drawing, encoded
 
 CLAIM = "The bank will deduct 350 rupees from every account of people who skip voting"
 HINDI = "वोट न डालने वालों के बैंक खाते से 350 रुपये कटेंगे"
+POST = f"{CLAIM} #Velmora"
 OTHERS = ("A crocodile lives under the Velmora jetty", "Marsh water cures short sight in a week")
 BODY = "The rule starts next month. Branches across the state have received their orders."
 
@@ -29,80 +30,50 @@ def add_claims(bench, rating="False"):
     return bench.add("claim", CLAIM, kind="claim", rating=rating, url="https://example.org/check")
 
 
-def makes(text, claim=CLAIM, language="en", **fields):
-    item = Item(1, "a", "test", **{"kind": "post", **fields}, text=text, language=language)
-    return Wording.of(item).makes(Wording(claim, language), 0.9)
+def makes(text, claim=CLAIM, **fields):
+    return Wording.of(Item(1, "a", "test", **{"kind": "post", **fields}, text=text)).says_only(Wording(claim))
 
 
 @pytest.mark.parametrize(
-    ("text", "fields"),
+    ("text", "claim"),
     [
-        (CLAIM, {}),
-        (f"BREAKING 🚨 {CLAIM.upper()}!!! Share with everyone https://example.org/x #alert", {}),
-        (BODY, {"kind": "article", "title": CLAIM}),
-        (f"{CLAIM}. {BODY}", {"kind": "article"}),
+        (CLAIM, CLAIM),
+        (f"🚨 {CLAIM.upper()}!!! 🙏🇮🇳 https://example.org/x #BigNews #relief @someone", CLAIM),
+        (f'RT @someone: "{CLAIM.replace("bank", "#bank")}."', f"{CLAIM}."),
+        ("#Velmora schools are shut for 1,000 days", "Velmora schools are shut for 1000 days"),
+        (f"{HINDI.replace('350', '३५०')}। #वायरल", HINDI),
+        ("गाँव में पाँच दिन बिजली बन्द रहेगी", "गांव में पांच दिन बिजली बंद रहेगी"),
+        ("The ferry doesn't run on Mondays", "The ferry does not run on Mondays"),
     ],
 )
-def test_these_make_the_claim(text, fields):
-    assert makes(text, **fields)
+def test_these_say_the_claim_and_nothing_more(text, claim):
+    assert makes(text, claim)
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        CLAIM.replace("350", "500"),
-        CLAIM.replace("will", "will not"),
-        CLAIM.replace("will", "won't"),
-        CLAIM.replace("bank", "temple"),
-        CLAIM.replace("skip voting", "enjoy swimming"),
-        f"{CLAIM}?",
-        f"Fake news: {CLAIM}",
-        f"{CLAIM}. This is a hoax.",
-        f"A viral message claims that {CLAIM}",
-        f"{CLAIM}. यह खबर फर्जी है।",
+        *(CLAIM.replace(*edit) for edit in [("350", "500"), ("350", "-350"), ("350", "3.50"), ("will", "won't")]),
+        *(CLAIM.replace(*edit) for edit in [("from", "to"), ("deduct", "add"), ("will", "will #never"), ("The ", "")]),
+        *(f"{CLAIM} {added}" for added in ("?", "❌", "😂", "🤡", "🧢", "/s", "and jail them", "- said nobody, ever")),
+        *(f"{CLAIM} {added}" for added in ("#FakeNews", "#fakenewsalert", "#NotTrue", "#झूठ", "@PIBFactCheck")),
+        f"{CLAIM} https://example.org/fact-check/bank",
         f"{CLAIM}. இந்த செய்தி தவறானது",
+        f"Poppycock: {CLAIM}",
+        f"~{CLAIM}~",
     ],
 )
-@pytest.mark.parametrize("kind", ["post", "article"])
-def test_these_only_resemble_report_or_deny_it(text, kind):
-    assert not makes(text, kind=kind)
+def test_anything_else_sets_no_label(text):
+    assert not makes(text)
 
 
-@pytest.mark.parametrize(
-    ("title", "text"),
-    [
-        (f"Minister says {CLAIM}", BODY),
-        (f"“{CLAIM}”", "Readers sent us this message. We asked around."),
-        ("A message worries savers", f"According to a WhatsApp forward, {CLAIM}. Many have called their branch."),
-        (CLAIM, "So runs a message. Officials have not planned anything of the kind."),
-        (CLAIM, f"{BODY} {BODY} {BODY} In the end the bank told us that it cannot deduct a rupee."),
-        (CLAIM, f"{BODY} {BODY} {BODY} Our check found the story to be baseless."),
-        ("Ferry returns", f"{BODY} {BODY} {CLAIM}."),
-    ],
-)
-def test_an_article_that_reports_the_claim_does_not_make_it(title, text):
-    assert not makes(text, kind="article", title=title)
-
-
-def test_a_quoted_headline_reports_the_claim_though_the_fact_checker_quoted_it_too():
-    assert not makes(BODY, f'"{CLAIM}"', kind="article", title=f'"{CLAIM}"')
-    assert makes(BODY, f'"{CLAIM}"', kind="article", title=CLAIM)
-
-
-@pytest.mark.parametrize("kind", ["post", "article"])
-def test_a_debunking_headline_that_was_stored_as_a_claim_labels_nothing(kind):
-    headline = "Fact check: a film clip is passed off as the flood at Velmora"
-    assert not makes(headline, headline, kind=kind)
-
-
-def test_indic_negation_and_spelling():
-    assert makes(f"सावधान! {HINDI.replace('350', '३५०')}।", HINDI, "hi")
-    assert not makes(HINDI.replace("कटेंगे", "नहीं कटेंगे"), HINDI, "hi")
+def test_an_article_under_the_claim_says_more_than_the_claim():
+    assert not makes(BODY, kind="article", title=CLAIM)
 
 
 @pytest.mark.parametrize("claim_first", [True, False])
 def test_a_firm_match_labels_and_groups_whichever_came_first(bench, claim_first):
-    steps = [lambda: add_claims(bench), lambda: bench.add("post", f"Warning! {CLAIM}. Tell your family today.")]
+    steps = [lambda: add_claims(bench), lambda: bench.add("post", POST)]
     for step in steps if claim_first else reversed(steps):
         step()
         search(bench)
@@ -112,18 +83,47 @@ def test_a_firm_match_labels_and_groups_whichever_came_first(bench, claim_first)
     assert expected.items() <= post.evidence[0].items()
 
 
-def test_other_languages_and_debunks_give_evidence_and_no_label(bench):
+def test_a_close_match_shares_the_group_keeps_its_own_label_and_is_a_conflict(bench):
     claim = add_claims(bench)
+    bench.add("denial", f"{CLAIM}. Codswallop, says my cousin at the branch.", given_label="real")
     bench.add("hindi", HINDI)
-    bench.add("romanised", "vote nahi dalne walon ke bank khate se 350 rupaye katenge")
     bench.add("debunk", f"{BODY} " * 4, kind="article", title=f"Fact check: {CLAIM}")
     bench.add("unrelated", "Pupils counted forty kinds of bird on Sunday")
     search(bench)
     items = bench.items()
-    for name in ("hindi", "romanised", "debunk"):
-        assert (items[name].evidence[0]["id"], items[name].label) == (claim, None)
-        assert items[name].group != items["claim"].group
+    for name, label in (("denial", "real"), ("hindi", None), ("debunk", None)):
+        assert (items[name].evidence[0]["id"], items[name].label, items[name].group) == (
+            claim,
+            label,
+            items["claim"].group,
+        )
     assert items["unrelated"].evidence == []
+    assert items["unrelated"].group != items["claim"].group
+    assert Workspace(bench.root).status().conflicts == [(items["denial"].id, claim)]
+    Workspace(bench.root).override(items["denial"].id, label="real", reason="It denies the claim")
+    assert Workspace(bench.root).status().conflicts == []
+
+
+def test_an_appearance_takes_the_label_and_passes_it_to_the_copy_that_stays(bench):
+    claim = add_claims(bench)
+    bench.add("first", "Look what they do to our savings now")
+    bench.add("appearance", "Look what they do to our savings now", appearance_of=claim)
+    bench.add("debunk", "This forward about savings is fake", appearance_of=claim)
+    search(bench)
+    items = bench.items()
+    assert [(items[name].reason, items[name].label) for name in ("first", "appearance", "debunk")] == [
+        (None, "fake"),
+        ("duplicate", "fake"),
+        (None, None),
+    ]
+
+
+def test_a_claim_that_is_taken_down_labels_nothing(bench):
+    claim = add_claims(bench)
+    bench.add("post", POST)
+    search(bench)
+    Workspace(bench.root).take_down(claim)
+    assert (bench.items()["post"].label, bench.items()["post"].reason) == (None, None)
 
 
 def test_a_shared_photo_is_evidence(bench):
@@ -137,19 +137,17 @@ def test_a_shared_photo_is_evidence(bench):
 def test_fact_checks_that_disagree_give_no_label(bench):
     add_claims(bench)
     bench.add("other desk", CLAIM, source="other", kind="claim", rating="True")
-    bench.add("post", f"Warning! {CLAIM}")
+    bench.add("post", POST)
     search(bench)
     assert bench.items()["post"].label is None
 
 
-def test_a_corrected_or_overridden_fact_check_stops_labelling_even_without_a_search(bench):
+def test_a_correction_to_a_fact_check_reaches_its_posts_even_without_a_search(bench):
     claim = add_claims(bench)
-    bench.add("post", f"Warning! {CLAIM}")
+    bench.add("post", POST)
     search(bench)
     add_claims(bench, rating="True")
     search(bench, only="split")
-    assert bench.items()["post"].label is None
-    search(bench)
     assert bench.items()["post"].label == "real"
     override(bench.corpus, claim, Correction(reason="in doubt", label="none"))
     search(bench)
@@ -162,10 +160,9 @@ def test_purge_leaves_no_trace(bench):
     bench.add("post", CLAIM)
     search(bench)
     assert len(bench.items()["post"].evidence) == 2
-    purge(bench.corpus, claim)
+    Workspace(bench.root).purge(claim)
     assert [found["claim"] for found in bench.items()["post"].evidence] == [bench.items()["stays"].text]
     assert not any(b"Zzyzxville" in path.read_bytes() for path in bench.root.glob("store.sqlite*"))
-    assert bench.corpus.db.value("SELECT count(*) FROM evidence_index") == 2
     search(bench)
     assert bench.items()["post"].label is None
 
@@ -189,11 +186,9 @@ def test_many_runs_give_what_one_gives(bench, tmp_path):
 
 
 def test_only_new_texts_are_embedded(bench, monkeypatch):
-    embedded, load = [], index.load_embedder
-    monkeypatch.setattr(index, "load_embedder", lambda *model: lambda new: embedded.append(new) or load(*model)(new))
-    bench.add("post", CLAIM)
-    search(bench)
-    assert embedded == []
+    embedded, load = [], embedder.load_embedder
+    monkeypatch.setattr(embedder, "load_embedder", lambda *model: lambda new: embedded.append(new) or load(*model)(new))
+    bench.add("post", POST)
     add_claims(bench)
     search(bench)
     add_claims(bench, rating="True")
@@ -203,13 +198,16 @@ def test_only_new_texts_are_embedded(bench, monkeypatch):
     assert embedded[1:] == [[HINDI]]
 
 
-def test_items_wait_for_an_embedder(bench):
+def test_without_an_embedder_words_are_matched_and_meaning_waits(bench):
     (bench.root / "empty").mkdir()
     bench.configure('[checkpoints]\nembedder = "empty"')
     add_claims(bench)
-    bench.add("post", CLAIM)
-    report = search(bench)
-    assert (report.pending, len(report.notes), bench.items()["post"].evidence) == (4, 1, [])
+    bench.add("post", POST)
+    bench.add("hindi", HINDI)
+    with Runner(bench.corpus) as runner:
+        pending = {report.step: report.pending for report in curate(runner, only=["evidence"]) if report.pending}
+    assert (pending, bench.items()["post"].label) == ({"embed": 5}, "fake")
     bench.configure()
-    assert search(bench).pending == 0
-    assert bench.items()["post"].evidence[0]["firm"]
+    search(bench)
+    items = bench.items()
+    assert (items["hindi"].status, items["hindi"].split) == ("kept", items["claim"].split)

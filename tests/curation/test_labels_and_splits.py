@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from parakh.corpus.links import Link
 from parakh.curation.label import Labelling
 from parakh.curation.override import Correction, override
-from parakh.curation.split import Splitting
+from parakh.curation.splitting.step import Splitting
 from tests.conftest import Bench
 
 

@@ -51,11 +51,11 @@ def test_a_crawl_has_kind_and_length_in_all_and_neither_in_balanced(workspace, n
     assert (release.path / "README.md").read_text().split("\n## ")[1].startswith("Serious audit findings")
 
 
-def test_a_sound_dataset_has_no_finding_and_needs_no_release(workspace):
+def test_a_clean_dataset_has_no_finding_and_needs_no_release(workspace):
     add_many(workspace, range(200))
     done = parakh(workspace, "audit", "--json")
     audit = json.loads(done.stdout)
-    assert (done.returncode, audit["findings"], audit["rows"]) == (0, [], 200)
+    assert (done.returncode, [one["check"] for one in audit["findings"]], audit["rows"]) == (0, ["meaning"], 200)
     assert all(one["interval"][0] <= one["balanced_accuracy"] <= one["interval"][1] for one in audit["shortcuts"])
     assert not list((workspace.root / "releases").glob("*"))
 
@@ -73,7 +73,7 @@ def test_a_planted_shortcut_is_serious_and_says_what_to_do(workspace, check, tra
     for number in range(80):
         add(workspace, number, ("real", "fake")[number % 2], **trait(number % 2, number))
     found = checks(workspace.audit(), "serious")
-    assert list(found) == [check]
+    assert found.keys() - {"style"} == {check}
     assert "100.0% balanced accuracy" in found[check].message
 
 
@@ -86,4 +86,5 @@ def test_one_story_repeated_is_no_shortcut_but_crossing_an_official_split_is_ser
     assert {check: finding.severity for check, finding in found.items()} == {
         "story_crossing": "serious",
         "conflicts": "note",
+        "meaning": "note",
     }

@@ -147,7 +147,7 @@ def test_balance_is_one_to_one_in_each_split_and_oversampling_stays_in_training(
 
 def test_equal_languages():
     from parakh.corpus.settings.release import BalanceSettings
-    from parakh.datasets_card.matching import Candidate, matched_pairs
+    from parakh.datasets_card.pairs.matching import Candidate, matched_pairs
 
     rows = [
         Candidate(str(n), n, "hi" if n < 20 else "te", "train", ("fake", "real")[n % 2], None, 50, None)

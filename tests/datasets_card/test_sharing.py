@@ -29,6 +29,7 @@ def publish(workspace, hub, *arguments, **environment):
 
 
 def test_publishing_is_private_tagged_and_can_be_run_again_after_a_failure(workspace, hub):
+    configure(workspace, {"name": "posts", "share": "text"})
     add_many(workspace, range(20))
     folder = workspace.release("1.0", public=True).path
     (folder / "notes.txt").write_text("not part of the release")
@@ -40,14 +41,16 @@ def test_publishing_is_private_tagged_and_can_be_run_again_after_a_failure(works
     repository = hub.repositories["lab/news"]
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     del files["notes.txt"]
-    assert repository.private and repository.files("1.0") == files
+    published = repository.files("1.0")
+    assert repository.private and published.keys() == files.keys()
+    assert {name for name in files if published[name] != files[name]} == {"README.md", "manifest.json"}
     assert "already has" in publish(workspace, hub, "1.0", "lab/news").stdout
 
     (workspace.root / "takedowns.txt").write_text("\n".join(r["id"] for r in read(folder) if r["split"] == "test"))
     assert "has since been taken down" in publish(workspace, hub, "1.0", "lab/other").stderr
     workspace.release("1.1", public=True)
     assert publish(workspace, hub, "1.1", "lab/news", "--public").returncode == 0
-    assert not repository.private and repository.files("1.0") == files
+    assert not repository.private and repository.files("1.0") == published
     assert "data/en/test-00000.parquet" in files.keys() - repository.files("1.1").keys()
     assert "open to everyone" in publish(workspace, hub, "1.1", "lab/news").stderr
 

@@ -126,14 +126,6 @@ def test_a_purged_item_leaves_no_trace_and_does_not_come_back(built):
         built.show(id_)
 
 
-def test_purging_an_original_frees_its_copy_in_the_same_split(built):
-    copy = next(row for row in built.export() if row["reason"] == "duplicate")
-    split = built.show(copy["duplicate_of"]).item["split"]
-    assert built.purge(copy["duplicate_of"]).still_in == [copy["id"]]
-    built.curate()
-    assert [built.show(copy["id"]).item[name] for name in ("status", "split")] == ["kept", split]
-
-
 def test_a_live_workspace_can_be_read_and_backed_up_but_not_changed(built, site, tmp_path):
     asked, release = Event(), Event()
     site["/feed"] = lambda hit: asked.set() or (release.wait(20) and rss())

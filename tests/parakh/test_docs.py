@@ -12,10 +12,9 @@ import typer
 from pydantic import BaseModel
 
 from parakh.cli import app
-from parakh.corpus.rows import FIELDS
+from parakh.corpus.columns import FIELDS
 from parakh.corpus.settings import Settings
 from parakh.corpus.sources import Source
-from parakh.datasets_card.columns import COLUMNS
 from tests.support.pages import prose, publish, rss
 
 ROOT = Path(__file__).parents[2]
@@ -61,7 +60,7 @@ def test_every_setting_and_column_is_described():
     assert [
         key for key in (*keys(Settings()), *Source.model_fields) if not re.search(rf"\b{key}(`| =|\])", manual)
     ] == []
-    assert [name for name in (*COLUMNS, *FIELDS) if f"`{name}`" not in PAGES[ROOT / "docs/columns.md"]] == []
+    assert [name for name in FIELDS if f"`{name}`" not in PAGES[ROOT / "docs/columns.md"]] == []
 
 
 def test_the_curators_guide_can_be_followed(site, tmp_path):

@@ -1,21 +1,16 @@
 """Replaces personal details with marks, and names with salted pseudonyms."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import Self
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Span
+from parakh.corpus.personal.addresses import is_safe_id, safe_address
 from parakh.corpus.personal.finder import PSEUDONYM, details
 from parakh.corpus.text import fold
-
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
-# These two sites serve a post by its number alone.
-_X_POST = re.compile(r"^(https?://(?:[a-z]+\.)?(?:twitter|x)\.com)/\w+/status(?:es)?/([0-9]+).*")
-_MASTODON_POST = re.compile(r"^(https?://[^/]+)/(?:@[^/]+|users/[^/]+/statuses)/([0-9]+)/?$")
 
 
 class Scrubber:
@@ -27,7 +22,7 @@ class Scrubber:
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        return cls(corpus.db.value("SELECT salt FROM workspace"), corpus.settings.release.public_handles)
+        return cls(corpus.salt, corpus.settings.release.public_handles)
 
     def __call__(self, text: str) -> str:
         return self.with_spans(text, (), counted=False)[0]
@@ -38,7 +33,7 @@ class Scrubber:
         moves: list[tuple[int, int, int, int]] = []
         done = length = 0
         for start, end, kind in details(text):
-            replacement = self._handle(text[start:end]) if kind == "ACCOUNT" else f"[{kind}]"
+            replacement = self._handle(text[start:end]) if kind == "ACCOUNT" else "" if kind == "LINK" else f"[{kind}]"
             if replacement != text[start:end]:
                 self.removed[kind.lower()] += counted
                 pieces += text[done:start], replacement
@@ -57,16 +52,24 @@ class Scrubber:
                 start=moved(span["start"], is_end=False),
                 end=moved(span["end"], is_end=True),
                 kind=span["kind"],
-                annotator=self.annotator(span["annotator"]),
+                annotator=span["annotator"],
             )
             for span in spans
         ]
         return "".join(pieces) + text[done:], remapped
 
-    def identifier(self, given: str) -> str:
-        """An imported id, unless it is somebody's address or phone number. Other long numbers are posts' ids."""
-        is_personal = any(one.kind in ("EMAIL", "UPI", "PHONE", "PAN") for one in details(given))
-        return f"id_{self._hash(given)}" if is_personal else given
+    def address(self, url: str, accounts: Collection[str] = ()) -> str | None:
+        """`accounts` are the names that go with it, and so may not stand in it."""
+        return safe_address(url, self._private(accounts), self._public)
+
+    def identifier(self, given: str, accounts: Collection[str] = ()) -> str:
+        """An imported id as it is, if it is plainly not personal, and otherwise a hash of it."""
+        if given.startswith(("http://", "https://")):
+            safe = self.address(given, accounts)
+            # Without its parameters, it might no longer tell one item from another.
+            return safe if safe and ("?" not in given or "?" in safe) else f"id_{self._hash(given)}"
+        is_safe = is_safe_id(given, self._private(accounts)) and all(one.kind == "NUMBER" for one in details(given))
+        return given if is_safe else f"id_{self._hash(given)}"
 
     def account(self, name: str) -> str:
         """The same as a mention of the account gets in a text."""
@@ -75,24 +78,14 @@ class Scrubber:
     def annotator(self, name: str) -> str:
         return f"annotator_{self._hash(f'annotator {name}')}"
 
+    def _private(self, accounts: Collection[str]) -> set[str]:
+        return {_account(name).partition("@")[0] for name in accounts} - self._public - {""}
+
     def _handle(self, name: str) -> str:
         return name if _account(name) in self._public or PSEUDONYM.fullmatch(name) else self.account(name)
 
     def _hash(self, name: str) -> str:
         return blake2b(name.encode(errors="replace"), key=self._salt, digest_size=5).hexdigest()
-
-
-def anonymous_address(url: str) -> str:
-    """A post's address without its account's name, where the site has such a form."""
-    return _MASTODON_POST.sub(r"\1/web/statuses/\2", _X_POST.sub(r"\1/i/status/\2", url))
-
-
-def safe_address(url: str) -> str:
-    """Without credentials or personal parameters. The rest must stay, for it is how the item is found again."""
-    page, mark, query = _CREDENTIALS.sub("", url, 1).partition("?")
-    # Read as part of a link, a bare long number is a page's id.
-    kept = (pair for pair in query.split("&") if not (pair and details(f"www./?{pair}")))
-    return page + mark + "&".join(kept)
 
 
 def _account(name: str) -> str:

@@ -1,9 +1,12 @@
 """What parakh.toml may hold."""
 
+from typing import Any
+
 from pydantic import Field
 
 from parakh.corpus.datafiles import Strict
 from parakh.corpus.languages import Verdict, known_languages
+from parakh.corpus.plugins import CodeName
 from parakh.corpus.settings.annotation import AnnotationSettings
 from parakh.corpus.settings.intake import CrawlSettings, ImportSettings
 from parakh.corpus.settings.models import (
@@ -14,7 +17,14 @@ from parakh.corpus.settings.models import (
     TranslationSettings,
 )
 from parakh.corpus.settings.release import AugmentSettings, BalanceSettings, ReleaseSettings
-from parakh.corpus.settings.steps import CleanSettings, DedupSettings, ImageSettings, LanguageSettings, SplitSettings
+from parakh.corpus.settings.steps import (
+    CleanSettings,
+    DedupSettings,
+    ImageSettings,
+    LanguageSettings,
+    SplitSettings,
+    StorySettings,
+)
 from parakh.corpus.settings.values import LanguageCode, Name
 
 
@@ -26,6 +36,10 @@ class Settings(Strict):
     """Processes for the steps; by default, one for each core."""
     skip: list[str] = []
     """Steps that `curate` and `run` leave out, unless `--only` names them."""
+    steps: list[CodeName] = []
+    """The curator's own steps."""
+    step_settings: dict[str, dict[str, Any]] = {}
+    """By the name of such a step, its keyword arguments."""
     ratings: dict[str, Verdict] = {}
     """The curator's verdicts for ratings that Parakh does not understand."""
     models: Preset = "default"
@@ -37,6 +51,7 @@ class Settings(Strict):
     language: LanguageSettings = LanguageSettings()
     images: ImageSettings = ImageSettings()
     dedup: DedupSettings = DedupSettings()
+    stories: StorySettings = StorySettings()
     split: SplitSettings = SplitSettings()
     enrich: EnrichSettings = EnrichSettings()
     translation: TranslationSettings = TranslationSettings()

@@ -84,9 +84,9 @@ class TranslationSettings(Strict):
 
 class EvidenceSettings(Strict):
     keep: int = Field(default=10, ge=1, le=100)
-    min_score: Share = 0.12
-    firm_share: float = Field(default=0.9, ge=0.5)
-    """How much of a claim's wording an item must repeat to be labelled by it. Above 1, only appearances are."""
+    min_score: Share = 0.2
+    firm_share: float = Field(default=1, ge=0.5)
+    """Above 1, only appearances take a claim's label. An item must otherwise repeat all of the claim."""
 
 
 class EnrichSettings(Strict):

@@ -66,6 +66,8 @@ class ReleaseSettings(Strict):
     licence: str = Field(default="other", pattern=r"^[a-z0-9][a-z0-9.+-]*$")
     """Of the collection and its labels, as the Hub spells it."""
     creator: str = ""
+    extra_columns: list[str] = []
+    """The imported columns, under `extra`, that releases hold."""
     equalised_pictures: bool = False
     public_handles: list[str] = _INSTITUTIONS.split()
     """Mentions of these accounts stay as they are."""

@@ -1,5 +1,6 @@
 """The settings of the steps that need no model."""
 
+from datetime import date
 from math import isclose
 from typing import Literal, Self
 
@@ -41,13 +42,36 @@ class DedupSettings(Strict):
     """A picture with this many texts links them only if they are about one thing."""
 
 
+class StorySettings(Strict):
+    link: bool = True
+    """Whether rewordings and translations of one story share a group."""
+
+
 class SplitSettings(Strict):
     train: Share = 0.7
     validation: Share = 0.15
     test: Share = 0.15
+    by: Literal["story", "time", "source"] = "story"
+    validation_from: date | None = None
+    test_from: date | None = None
+    """By time, the first day of each split. Without them, the shares decide."""
+    validation_sources: list[str] = []
+    test_sources: list[str] = []
+    """By source, the sources of each split. Without them, the shares decide."""
+
+    @property
+    def rule(self) -> object:
+        """What makes every item's split void when it changes."""
+        return self.by, self.validation_from, self.test_from, self.validation_sources, self.test_sources
 
     @model_validator(mode="after")
     def _add_up(self) -> Self:
         if not isclose(self.train + self.validation + self.test, 1):
             raise ValueError("train, validation and test must add up to 1")
+        if (self.validation_from or self.test_from) and self.by != "time":
+            raise ValueError('validation_from and test_from need by = "time"')
+        if (self.validation_sources or self.test_sources) and self.by != "source":
+            raise ValueError('validation_sources and test_sources need by = "source"')
+        if self.validation_from and self.test_from and self.validation_from > self.test_from:
+            raise ValueError("validation_from is later than test_from")
         return self

@@ -13,3 +13,4 @@ ALTER TABLE uploads ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT false;
 -- Those who had an account at the last contact with the server, and those who have left the team.
 CREATE TABLE members (email TEXT PRIMARY KEY, has_left INTEGER NOT NULL) WITHOUT ROWID;
 INSERT INTO members SELECT DISTINCT annotator, false FROM assignments;
+DROP TRIGGER withdraw_purged;

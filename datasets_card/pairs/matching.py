@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from math import log
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from parakh.corpus.settings.release import BalanceSettings
 # Lengths within 5% first. What is left is then matched within 22%.
 _LENGTH_STEPS = (0.05, 0.2)
 _MOST_COPIES = 3
+IF_BOTH_HAVE = ("published_at", "author", "social", "images")
+"""Having one of these must not tell the two rows of a pair apart."""
 
 
 class Candidate(NamedTuple):
@@ -25,7 +28,7 @@ class Candidate(NamedTuple):
     kind: str = ""
     source: str = ""
     has: int = 0
-    """A bit for each of the fields that a pair keeps only if both rows have it."""
+    """A bit for each of IF_BOTH_HAVE."""
     copy: int = 0
     """0 for the item itself, and from 1 for its perturbed copies."""
 
@@ -48,11 +51,16 @@ def matched_pairs(candidates: Iterable[Candidate], settings: BalanceSettings) ->
 
 
 def _match(candidates: list[Candidate], max_days: int) -> list[Pair]:
+    """A row whose topic is not known yet fits any, so that no row loses its partner while `enrich` is behind."""
     pairs: list[Pair] = []
-    for step in _LENGTH_STEPS:
+    for any_topic, step in product((None, "fake", "real"), _LENGTH_STEPS):
+        if any_topic and not (any(one.topic for one in candidates) and not all(one.topic for one in candidates)):
+            break
         cells: dict[object, dict[str, list[Candidate]]] = defaultdict(lambda: {"fake": [], "real": []})
         for one in candidates:
-            cells[one.language, one.split, one.topic, log(one.length + 1) // step][one.label].append(one)
+            if one.label != any_topic or not one.topic:
+                topic = None if any_topic else one.topic
+                cells[one.language, one.split, topic, log(one.length + 1) // step][one.label].append(one)
         found = [pair for cell in cells.values() for pair in _by_date(cell, max_days)]
         taken = {one.number for pair in found for one in pair}
         candidates = [one for one in candidates if one.number not in taken]

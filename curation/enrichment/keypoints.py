@@ -8,14 +8,14 @@ from PIL import Image
 from scipy import ndimage
 from scipy.fft import dctn
 
-LANDMARK = np.dtype([("code", "<u8"), ("doubtful", "u1", 3), ("mirrored", "?"), ("place", "<f2", 2), ("size", "<f2")])
+KEYPOINT = np.dtype([("code", "<u8"), ("doubtful", "u1", 3), ("mirrored", "?"), ("place", "<f2", 2), ("size", "<f2")])
 """`place` is (y, x) and, like `size`, a share of the photo's longer side. `doubtful` are the key's least sure bits."""
 KEY_BITS = 22
 """The low bits of a code: its coarsest features, by which it is looked up."""
 
 _SIDE = 160
 _THUMBNAIL = 48
-_LANDMARKS = 64
+_KEYPOINTS = 64
 _STEP = 2 ** (1 / 3)
 _SIZES = 1.6 * _STEP ** np.arange(11)
 _PATCH, _REACH = 12, 3.5
@@ -26,15 +26,15 @@ _ROWS, _COLUMNS = np.array([at for at in _FREQUENCIES[2:] if at not in ((0, 2), 
 
 
 class Description(NamedTuple):
-    landmarks: NDArray[Any]
+    keypoints: NDArray[Any]
     thumbnail: NDArray[np.uint8]
 
     def to_bytes(self) -> tuple[bytes, bytes]:
-        return self.landmarks.tobytes(), bytes([len(self.thumbnail)]) + self.thumbnail.tobytes()
+        return self.keypoints.tobytes(), bytes([len(self.thumbnail)]) + self.thumbnail.tobytes()
 
     @classmethod
-    def from_bytes(cls, landmarks: bytes, thumbnail: bytes) -> "Description":
-        return cls(np.frombuffer(landmarks, LANDMARK), np.frombuffer(thumbnail[1:], np.uint8).reshape(thumbnail[0], -1))
+    def from_bytes(cls, keypoints: bytes, thumbnail: bytes) -> "Description":
+        return cls(np.frombuffer(keypoints, KEYPOINT), np.frombuffer(thumbnail[1:], np.uint8).reshape(thumbnail[0], -1))
 
 
 def describe(picture: Image.Image) -> Description:
@@ -44,7 +44,7 @@ def describe(picture: Image.Image) -> Description:
     for size in _SIZES[:-1]:
         blurred.append(ndimage.gaussian_filter(blurred[-1], size * np.sqrt(_STEP**2 - 1), truncate=3))
     scales = np.stack(blurred)
-    return Description(_landmarks(scales, _blobs(np.abs(np.diff(scales, axis=0)))), _resized(grey, _THUMBNAIL))
+    return Description(_keypoints(scales, _blobs(np.abs(np.diff(scales, axis=0)))), _resized(grey, _THUMBNAIL))
 
 
 def _resized(picture: Image.Image, side: int) -> NDArray[np.uint8]:
@@ -63,7 +63,7 @@ def _blobs(contrast: NDArray[Any]) -> NDArray[np.float64]:
     peaks = peaks[margin > 0.7 * _REACH * _SIZES[peaks[:, 0]]]
     # Large blobs outlast a small copy, so they are preferred.
     strength = contrast[*peaks.T] * np.sqrt(_SIZES[peaks[:, 0]])
-    peaks = peaks[np.argsort(-strength, kind="stable")[:_LANDMARKS]]
+    peaks = peaks[np.argsort(-strength, kind="stable")[:_KEYPOINTS]]
     exact = peaks.astype(np.float64)
     for axis, step in enumerate(np.eye(3, dtype=int)):
         before, at, after = (contrast[*(peaks + way * step).T] for way in (-1, 0, 1))
@@ -71,7 +71,7 @@ def _blobs(contrast: NDArray[Any]) -> NDArray[np.float64]:
     return np.asarray(exact)
 
 
-def _landmarks(scales: NDArray[Any], blobs: NDArray[np.float64]) -> NDArray[Any]:
+def _keypoints(scales: NDArray[Any], blobs: NDArray[np.float64]) -> NDArray[Any]:
     sizes = _SIZES[0] * _STEP ** blobs[:, 0]
     grid = np.linspace(-_REACH, _REACH, _PATCH) * sizes[:, None]
     level, y, x = blobs.T[:, :, None, None]
@@ -80,7 +80,7 @@ def _landmarks(scales: NDArray[Any], blobs: NDArray[np.float64]) -> NDArray[Any]
     # Each patch is turned to have its lighter side on the left, so a mirror image gives the same code.
     mirrored = spectra[:, 0, 1] < 0
     values = spectra[:, _ROWS, _COLUMNS] * np.where(mirrored[:, None] & (_COLUMNS % 2 == 1), -1, 1)
-    found = np.zeros(len(blobs), LANDMARK)
+    found = np.zeros(len(blobs), KEYPOINT)
     found["code"] = np.ascontiguousarray(np.packbits(values > 0, axis=1, bitorder="little")).view("<u8")[:, 0]
     found["doubtful"] = np.argsort(np.abs(values * np.hypot(_ROWS, _COLUMNS))[:, :KEY_BITS], axis=1)[:, :3]
     found["mirrored"], found["place"], found["size"] = mirrored, (blobs[:, 1:] + 0.5) / _SIDE, sizes / _SIDE

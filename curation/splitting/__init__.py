@@ -1,0 +1,1 @@
+"""Groups, and the split that each lies in."""

@@ -1,0 +1,1 @@
+"""Links the rewordings, translations and transliterations of one story."""

@@ -1,0 +1,107 @@
+"""The `takedown` step: it drops the items that takedowns.txt names, and those that bring back a purged text."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from parakh.corpus.addresses import page_key
+from parakh.corpus.errors import ParakhError
+from parakh.corpus.folder import Corpus
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.runner import Runner
+from parakh.corpus.steps import Step, StepReport
+
+TAKEDOWNS_FILE = "takedowns.txt"
+_ID = re.compile("[0-9a-f]{20}")
+
+
+class Takedowns(Step):
+    name = "takedown"
+    uses = ("clean",)
+    reads_languages = False
+
+    def __init__(self, corpus: Corpus) -> None:
+        super().__init__(corpus)
+        self._entries = read_entries(corpus.root / TAKEDOWNS_FILE)
+        self._pages = _pages(self._entries)
+        self._purged_texts = corpus.store.tombstones.text_count()
+
+    def depends_on(self) -> object:
+        return sorted(self._entries), self._purged_texts
+
+    def changed(self, corpus: Corpus, since: int) -> list[int]:
+        if not (self._entries or self._purged_texts):
+            return corpus.store.with_layer(self.name, holding="drop")
+        return super().changed(corpus, since)
+
+    def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
+        corpus, store = runner.corpus, runner.corpus.store
+        marked = store.with_layer(self.name, holding="drop")
+        named, returned = set(store.numbers(self._entries).values()), set()
+        looked_at = sorted({*changed, *marked}) if self._pages or self._purged_texts else []
+        for numbers in runner.batches(self.name, looked_at, 2000):
+            for item in store.items(numbers, ("record", "extract", "clean")):
+                if _is_at(item, self._pages):
+                    named.add(item.number)
+                # A fact-check may be about a purged claim without being a copy of it.
+                if self._purged_texts and item.kind != "factcheck" and store.tombstones.has_text(item.text):
+                    returned.add(item.number)
+        findings: dict[int, Findings] = {number: {} for number in marked}
+        findings |= {number: {"drop": "taken_down"} for number in _with_dependants(corpus, named)}
+        findings |= {number: {"drop": "purged"} for number in returned}
+        store.save(self.name, findings)
+        return StepReport(self.name, sum(map(bool, findings.values())))
+
+
+def add_entries(corpus: Corpus, entries: Iterable[str], reason: str) -> list[str]:
+    """Add to the list, and give the entries as it holds them."""
+    checked = list(dict.fromkeys(_checked(entry.strip(), "A takedown") for entry in entries))
+    for id_ in filter(_ID.fullmatch, checked):
+        corpus.store.item(id_)
+    path = corpus.root / TAKEDOWNS_FILE
+    listed, remark = set(read_entries(path)), f"  # {' '.join(reason.split())}" if reason.strip() else ""
+    if lines := [f"{entry}{remark}\n" for entry in checked if entry not in listed]:
+        unfinished = path.exists() and not path.read_bytes().endswith(b"\n")
+        with path.open("a", encoding="utf-8") as file:
+            file.write("\n" * unfinished + "".join(lines))
+    return checked
+
+
+def named_by(corpus: Corpus, entries: Collection[str]) -> set[int]:
+    """The items that these entries name today, without their copies."""
+    named = set(corpus.store.numbers(entries).values())
+    if pages := _pages(entries):
+        named.update(item.number for item in corpus.store.items(None, ("record", "extract")) if _is_at(item, pages))
+    return _with_dependants(corpus, named)
+
+
+def read_entries(path: Path) -> list[str]:
+    """The first word of each line. A list that cannot be read stops the release: ignoring it would leak."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+    except UnicodeDecodeError:
+        raise ParakhError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    numbered = ((number, line.split()) for number, line in enumerate(lines, 1))
+    return [_checked(words[0], f"{path}, line {number}") for number, words in numbered if words and words[0][0] != "#"]
+
+
+def _checked(entry: str, origin: str) -> str:
+    if _ID.fullmatch(entry.lower()):
+        return entry.lower()
+    if re.fullmatch(r"(?i)https?://\S+", entry) and page_key(entry):
+        return entry
+    raise ParakhError(f"{origin}: '{entry}' is neither an item's id nor an address that starts with https://.")
+
+
+def _pages(entries: Iterable[str]) -> set[str]:
+    return {page for entry in entries if (page := page_key(entry))}
+
+
+def _is_at(item: Item, pages: set[str]) -> bool:
+    return bool(pages) and any(page_key(url) in pages for url in (item.url, item.canonical_url) if url)
+
+
+def _with_dependants(corpus: Corpus, numbers: set[int]) -> set[int]:
+    """With a fact-check's claims, and the items that the curator called copies. `dedup` reaches the other copies."""
+    reviews = (link for link in corpus.links.of(numbers) if link.kind == "reviewed" and link.earlier in numbers)
+    return corpus.links.reached(numbers | {link.later for link in reviews}, ["override"])[0]

@@ -1,0 +1,1 @@
+"""The configs that pair each fake row with a real one: `balanced` and `fair`."""
