@@ -61,7 +61,9 @@ TRAPS: dict[str, tuple[Callable[[Workspace, Path], object], dict[str, str]]] = {
 
 def imported(name: str, data: Path, folder: Path) -> Workspace:
     workspace = Workspace.init(folder / name)
-    (workspace.root / "parakh.toml").write_text('languages = ["hi", "gu", "mr", "te", "en", "zh"]\n')
+    (workspace.root / "parakh.toml").write_text(
+        'languages = ["hi", "gu", "mr", "te", "en", "zh"]\n[claims]\nhold_back = false\n'
+    )
     TRAPS[name][0](workspace, data / "labelled")
     return workspace
 

@@ -1,12 +1,13 @@
 """The `embed` step: one vector for each text, which topics, stories, evidence and pairs all share."""
 
+import os
 import shutil
 from collections.abc import Mapping, Sequence
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Findings, Item
-from parakh.corpus.models import chosen_models
-from parakh.corpus.steps import ItemStep
+from parakh.corpus.models import cache_folder, chosen_models
+from parakh.corpus.steps import ItemStep, digest
 from parakh.corpus.store import Stored
 from parakh.corpus.vectors import VECTORS, packed, save_vectors
 from parakh.curation.neural.runtime import identity
@@ -59,3 +60,16 @@ def vectors_of(texts: Sequence[tuple[str, str | None]], embedder: str, workers: 
 
     written = [in_own_script(text[:_EMBEDDED], language) for text, language in texts]
     return list(map(packed, load_embedder(embedder, workers)(written)))
+
+
+def cached_vectors(texts: Sequence[tuple[str, str | None]], embedder: str) -> list[bytes]:
+    """For texts outside any workspace that are asked about again and again, as a release's claims are."""
+    file = cache_folder() / "vectors" / digest(identity(embedder), texts).hex()
+    if not file.exists():
+        content = b"".join(vectors_of(texts, embedder, None))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        (partial := file.with_suffix(f".{os.getpid()}")).write_bytes(content)
+        partial.replace(file)
+    content = file.read_bytes()
+    size = len(content) // len(texts)
+    return [content[start : start + size] for start in range(0, len(content), size)]

@@ -1,6 +1,6 @@
 """What a text's words say, in any known language: its prose, and the listed phrases in it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import regex
@@ -27,6 +27,11 @@ class Phrases:
     def has(self, loose_word: str) -> bool:
         return bool(self._pattern.fullmatch(loose_word))
 
+    def places_in(self, loose_words: Sequence[str]) -> list[int]:
+        """The place of the word with which each begins."""
+        joined = " ".join(loose_words)
+        return [joined.count(" ", 0, found.start()) for found in self._pattern.finditer(joined)]
+
     def found_in(self, text: str) -> list[str]:
         return self._pattern.findall(" ".join(loose_words(text)))
 
@@ -36,6 +41,11 @@ def phrases(list_name: str, language: str | None = None) -> Phrases:
     """A list of one language's vocabulary, or that of all languages together, for texts that mix them."""
     languages = [known for code, known in known_languages().items() if language in (None, code)]
     return Phrases(entry for known in languages for entry in getattr(known.vocabulary, list_name))
+
+
+@cache
+def claim_phrases(list_name: str) -> Phrases:
+    return Phrases(entry for known in known_languages().values() for entry in getattr(known.claims, list_name))
 
 
 @cache

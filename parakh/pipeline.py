@@ -8,6 +8,7 @@ from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import Step, StepReport
 from parakh.crawler.extract import Extract
+from parakh.curation.claims.step import Claims
 from parakh.curation.clean import Clean
 from parakh.curation.duplicates.step import Deduplicate
 from parakh.curation.embedding import Embed
@@ -27,7 +28,7 @@ from parakh.purge import Purged, purge
 from parakh.user_steps import added_steps
 
 BUILT_IN: tuple[type[Step], ...] = (
-    *(Extract, Clean, Takedowns, Identify, Images, Deduplicate, Embed, Stories),
+    *(Extract, Clean, Takedowns, Identify, Claims, Images, Deduplicate, Embed, Stories),
     *(Enrich, Translate, FindEvidence, Votes, Labelling, Splitting, Balance, Fair, Augment),
 )
 # Once one of these has run, a release without it would differ in its groups, labels or pairs.

@@ -23,8 +23,8 @@ _LINK_KINDS = (*COPIES, "similar", "photo")
 class Deduplicate(Step):
     name = "dedup"
     version = 2
-    needs = ("clean", "language", "images")
-    uses = ("claims", "relink")
+    needs = ("clean", "language", "claims", "images")
+    uses = ("relink",)
     outputs = ("duplicate_of",)
     tables = (
         Table("sketches", "text BLOB NOT NULL, pictures BLOB"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from parakh.corpus.database import EACH, Table, each
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Evidence
+from parakh.corpus.item import Evidence, Item
 from parakh.corpus.links import Link
 
 LAYER = "evidence"
@@ -23,6 +23,11 @@ class Citation(NamedTuple):
 
     def as_evidence(self, score: float, firm: bool, close: bool) -> Evidence:
         return {**self._asdict(), "score": score, "firm": firm, "close": close}  # type: ignore[typeddict-item]
+
+
+def citation(item: Item, verdict: str | None) -> Citation:
+    wording = item.text if item.kind == "claim" else item.statement or item.title or ""
+    return Citation(item.id, wording, verdict, item.source, item.url)
 
 
 def save_evidence(corpus: Corpus, evidence: Mapping[int, list[Evidence]], unlinked: Collection[int] = ()) -> None:

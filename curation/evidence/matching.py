@@ -10,8 +10,8 @@ from parakh.corpus.item import Evidence, Item
 from parakh.corpus.links import components
 from parakh.corpus.runner import Runner
 from parakh.curation.embedding import INDEX_FOLDER
-from parakh.curation.evidence.citations import LAYER, Citation, citing, save_evidence
-from parakh.curation.evidence.lookup import Match, is_close, matches
+from parakh.curation.evidence.citations import LAYER, citation, citing, save_evidence
+from parakh.curation.evidence.matches import Match, is_close, matches
 from parakh.curation.label import Resolver
 from parakh.curation.neural.calibration import Calibration
 from parakh.curation.search.index import Index
@@ -92,7 +92,8 @@ class Matcher:
                 continue
             firm = match.contained >= _LEAST_CONTAINED_IF_FIRM and self._resolve.is_firm(item, target)
             if firm or len(evidence) < self._settings.keep:
-                evidence.append(self._citation(target).as_evidence(match.score, firm, firm or is_close(match)))
+                cited = citation(target, self._resolve.passed_on(target))
+                evidence.append(cited.as_evidence(match.score, firm, firm or is_close(match)))
             elif match.contained < _LEAST_CONTAINED_IF_FIRM:
                 break
         return sorted(evidence, key=lambda one: not one["firm"])
@@ -106,10 +107,6 @@ class Matcher:
             best[number] = Match(number, 1.0, 1.0)
         listed = (match for match in best.values() if match.score >= self._settings.min_score)
         return iter(sorted(listed, key=lambda match: (-match.score, match.number)))
-
-    def _citation(self, target: Item) -> Citation:
-        wording = target.text if target.kind == "claim" else target.statement or ""
-        return Citation(target.id, wording, self._resolve.passed_on(target), target.source, target.url)
 
     def _photo_groups(self) -> dict[int, set[int]]:
         """For each item, those that show its photo. A claim is also known by the pictures on its page."""

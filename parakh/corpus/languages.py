@@ -84,6 +84,29 @@ class Vocabulary(Strict):
     """Words that multiply the number before them."""
 
 
+class ClaimWords(Strict):
+    """What tells a claim from the fact-checker's words around it."""
+
+    claim_headings: WordList = []
+    fact_headings: WordList = []
+    """These two head the parts of a summary, as in "Claim: ... Fact: ..."."""
+    media: WordList = []
+    """Photos and videos."""
+    reports: WordList = []
+    """Other things that circulate, such as a message."""
+    falsehoods: WordList = []
+    """What a fact-checker calls any of those."""
+    ages: WordList = []
+    corrections: WordList = []
+    """These two say that a photo or a video is old, or of something else."""
+    checks: WordList = []
+    """Phrases that only a fact-checker uses."""
+    bylines: WordList = []
+    """Phrases of a note on who wrote an article, or where it first appeared."""
+    sections: WordList = []
+    """Words in the names of sections and outlets, such as "news"."""
+
+
 class Language(Strict):
     name: str
     iso3: str = ""
@@ -95,6 +118,7 @@ class Language(Strict):
     length: float | None = Field(None, gt=0)
     """The median size of a text relative to its English, as the translation gate measures size."""
     vocabulary: Vocabulary = Field(default_factory=Vocabulary)
+    claims: ClaimWords = Field(default_factory=ClaimWords)
     calendar: Calendar = Field(default_factory=Calendar)
     ratings: Ratings = Field(default_factory=Ratings)
 

@@ -13,7 +13,7 @@ from parakh.curation.clean import Clean
 
 class Fussy(Clean):
     def measure(self, inputs):
-        if any("poison" in text for _, _, text, _ in inputs):
+        if any("poison" in raw[2] for raw in inputs):
             raise ValueError("cannot stomach it")
         return super().measure(inputs)
 

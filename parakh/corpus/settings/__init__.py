@@ -18,6 +18,7 @@ from parakh.corpus.settings.models import (
 )
 from parakh.corpus.settings.release import AugmentSettings, BalanceSettings, ReleaseSettings
 from parakh.corpus.settings.steps import (
+    ClaimSettings,
     CleanSettings,
     DedupSettings,
     ImageSettings,
@@ -49,6 +50,7 @@ class Settings(Strict):
     imports: ImportSettings = ImportSettings()
     clean: CleanSettings = CleanSettings()
     language: LanguageSettings = LanguageSettings()
+    claims: ClaimSettings = ClaimSettings()
     images: ImageSettings = ImageSettings()
     dedup: DedupSettings = DedupSettings()
     stories: StorySettings = StorySettings()

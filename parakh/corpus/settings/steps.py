@@ -23,6 +23,11 @@ class LanguageSettings(Strict):
     """Below this probability the model is unsure, and an imported row's own language decides."""
 
 
+class ClaimSettings(Strict):
+    hold_back: bool = True
+    """Whether the debunks and bylines among the fake rows are dropped."""
+
+
 class ImageSettings(Strict):
     min_side: int = Field(32, ge=1)
     """In pixels. Smaller pictures are icons and trackers."""
