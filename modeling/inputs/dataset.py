@@ -13,8 +13,9 @@ from threading import Lock
 from typing import Any, Self
 
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.releases import Audit, ConfigAudit, data_files, dataset_folder, read_manifest
+from parakh.corpus.releases import ConfigAudit, data_files, dataset_folder, read_manifest
 from parakh.corpus.steps import digest
+from parakh.corpus.text import titled
 from parakh.modeling.inputs.examples import CLASSES, Example, Picture
 
 SPLITS = ("train", "validation", "test")
@@ -118,7 +119,9 @@ def read_dataset(name: str | PathLike[str], config: str | None = None) -> Datase
 
     def read(part: str) -> list[Instance]:
         files = [(split, path) for split in SPLITS for path in configs.get(part, {}).get(split, ())]
-        return [row for split, path in files for row in _rows(path, split, pictures)]
+        rows = [row for split, path in files for row in _rows(path, split, pictures)]
+        # The pairs of `fair` are not matched on their sources, which may well give the label away.
+        return [replace(row, example=replace(row.example, source=None)) for row in rows] if part == "fair" else rows
 
     def derived(part: str) -> list[Instance]:
         return [row for row in read(part) if (row.variant_of or row.id) in ids] if part != config else []
@@ -134,18 +137,9 @@ def read_dataset(name: str | PathLike[str], config: str | None = None) -> Datase
     )
     if not (manifest := read_manifest(folder)):
         return dataset
-    audited, audit = _audit_of(config, manifest.audit)
+    audit = manifest.audit.of(config) or manifest.audit
+    audited = "all" if audit is manifest.audit else config
     return replace(dataset, name=f"{manifest.name}-{manifest.version}", audit=audit, audited_config=audited)
-
-
-def _audit_of(config: str, audit: Audit) -> tuple[str, ConfigAudit]:
-    """A config that has no audit of its own, such as a language's, goes by that of `all`."""
-    own = dict(audit).get(config)
-    return (config, own) if isinstance(own, ConfigAudit) else ("all", audit)
-
-
-def with_title(title: str | None, text: str) -> str:
-    return f"{title}\n{text}" if title and not text.startswith(title) else text
 
 
 class _PictureFile:
@@ -213,7 +207,7 @@ def _row(record: dict[str, Any], id_: str, split: str, label: int | None, pictur
     if (images := record.get("images")) and isinstance(images[0], dict) and images[0].get("bytes"):
         picture = pictures.add(images[0]["bytes"], (record.get("image_details") or [{}])[0])
     example = Example(
-        with_title(record.get("title"), text),
+        titled(record.get("title"), text),
         record.get("language"),
         record.get("text_en"),
         picture,

@@ -11,6 +11,7 @@ from parakh.corpus.text import words
 
 Wording = Literal["plain", "untagged", "lemmas"]
 
+# Not the patterns of `corpus.text`, since stored runs were trained with this one.
 _TAG = regex.compile(r"(?<![\p{L}\p{M}\p{N}])[#@][\p{L}\p{M}\p{N}_\u200c\u200d]+")
 
 

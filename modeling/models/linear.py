@@ -30,7 +30,8 @@ class Linear(Model):
             raise ParakhError(
                 "The training texts have no characters in common, so there is nothing to learn."
             ) from None
-        weights = training_weights(samples, self.settings.class_weights)
+        # In cross-validation, it learnt no better with the style weights. They still serve its calibration.
+        weights = training_weights([sample._replace(weight=1) for sample in samples], self.settings.class_weights)
         weights[len(data.train) :] *= self.settings.adversarial_weight
         machine = LinearSVC(random_state=self.settings.seed, max_iter=10_000)
         machine.fit(features, [sample.label == FAKE for sample in samples], weights)

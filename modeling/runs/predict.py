@@ -23,6 +23,8 @@ class FactCheck:
     source: str | None
     score: float
     """How closely the claim matches, from 0 to 1."""
+    same_claim: bool
+    """Whether the item says the claim and nothing more. If not, it may well deny or alter it."""
 
 
 @dataclass(frozen=True)

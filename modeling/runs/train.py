@@ -23,7 +23,7 @@ from parakh.modeling.runs import files
 from parakh.modeling.runs.card import model_card
 from parakh.modeling.runs.registry import Recipe
 from parakh.modeling.runs.run import Run, Scorer
-from parakh.modeling.runs.shortcuts import choose_view
+from parakh.modeling.runs.shortcuts import choose_view, style_weights, uses_style_weights
 
 _VALIDATION_FOLDS = 6
 
@@ -58,6 +58,7 @@ def train(recipe: Recipe, dataset: Dataset, folder: Path, reporter: Reporter) ->
         if (folder / files.RECORD).exists():
             reporter.notify(f"{folder} is already trained.")
             return Run.load(folder, recipe.trust_code, recipe.model_class)
+        data = _weighted_by_style(data) if uses_style_weights(dataset, recipe.settings) else data
         run = _fitted(recipe, plan, dataset, data, folder, notes)
         if is_main_process():
             _save(run)
@@ -103,6 +104,18 @@ def training_data(dataset: Dataset, view: View) -> TrainingData:
         )
         raise ParakhError(f"{dataset.name} has {found} rows to learn from. Training needs a few stories of each class.")
     return data
+
+
+def _weighted_by_style(data: TrainingData) -> TrainingData:
+    def weighted(samples: list[Sample], weights: Scores) -> list[Sample]:
+        return [one._replace(weight=weight) for one, weight in zip(samples, weights / weights.mean(), strict=True)]
+
+    train = weighted(data.train, style_weights(data.train))
+    # The validation rows are too few for a style model of their own.
+    validation = weighted(data.validation, style_weights([*data.train, *data.validation])[len(data.train) :])
+    of_story = {(sample.group, sample.label): sample.weight for sample in train}
+    variants = [one._replace(weight=of_story.get((one.group, one.label), 1)) for one in data.variants]
+    return replace(data, train=train, validation=validation, variants=variants)
 
 
 def _fitted(

@@ -3,11 +3,13 @@
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from parakh.api.access import Access
 from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
@@ -20,10 +22,11 @@ if TYPE_CHECKING:
     from parakh.modeling.explaining.summary import Explanations
     from parakh.modeling.inputs.dataset import Instance
     from parakh.modeling.runs.files import Record
-    from parakh.modeling.runs.predict import Prediction
+    from parakh.modeling.runs.predict import FactCheck, Prediction
     from parakh.modeling.runs.run import Run
 
 PathName = str | PathLike[str]
+Evidence = PathName | Access | None
 Notify = Callable[[str], None]
 
 _DATASET_SAMPLE = 50
@@ -60,6 +63,7 @@ class Detector:
         source: str | None = None,
         social: Mapping[str, Any] | None = None,
         abstain: bool = True,
+        evidence: Evidence = None,
     ) -> "Prediction":
         """Score one item.
 
@@ -73,13 +77,19 @@ class Detector:
             source: The name of the source that published it.
             social: Its account and figures, such as `{"followers": 1200}`.
             abstain: Whether a text that the detector cannot judge gets no label, and a reason.
+            evidence: A workspace or a release, in which to look for fact-checks of the same claim.
         """
         item: dict[str, Any] = {"text": text, "picture": picture, "id": id, "title": title, "language": language}
         item |= {"text_en": text_en, "source": source, "social": social}
-        return self.predict_all([item], abstain=abstain)[0]
+        return self.predict_all([item], abstain=abstain, evidence=evidence)[0]
 
     def predict_all(
-        self, items: "PathName | Iterable[Item]", *, columns: Mapping[str, str] | None = None, abstain: bool = True
+        self,
+        items: "PathName | Iterable[Item]",
+        *,
+        columns: Mapping[str, str] | None = None,
+        abstain: bool = True,
+        evidence: Evidence = None,
     ) -> list["Prediction"]:
         """Score many items, with one prediction for each, in their order.
 
@@ -87,10 +97,13 @@ class Detector:
             items: A table, a text file or a picture; or a list of texts, or of mappings with `predict`'s fields.
             columns: The table's column for a field, where its name does not show it.
             abstain: As for `predict`.
+            evidence: As for `predict`.
         """
         from parakh.modeling.runs.predict import predict
 
-        predictions = predict(self._run, self._rows(items, columns), abstain, self._progress)
+        rows = self._rows(items, columns)
+        checks = zip(_fact_checks(rows, evidence), predict(self._run, rows, abstain, self._progress), strict=True)
+        predictions = [replace(prediction, fact_checks=found) for found, prediction in checks]
         self._tell_of_omissions(predictions)
         return predictions
 
@@ -104,6 +117,7 @@ class Detector:
         measure: bool = False,
         seed: int = 42,
         abstain: bool = True,
+        evidence: Evidence = None,
         html: PathName | None = None,
     ) -> "Explanation":
         """Weigh the parts of one item. The other parameters are those of `explain_all`.
@@ -114,7 +128,14 @@ class Detector:
         """
         item = {"text": text, "picture": picture}
         found = self.explain_all(
-            [item], method=method, samples=samples, measure=measure, seed=seed, abstain=abstain, html=html
+            [item],
+            method=method,
+            samples=samples,
+            measure=measure,
+            seed=seed,
+            abstain=abstain,
+            evidence=evidence,
+            html=html,
         )
         return found.items[0]
 
@@ -130,6 +151,7 @@ class Detector:
         measure: bool = False,
         seed: int = 42,
         abstain: bool = True,
+        evidence: Evidence = None,
         html: PathName | None = None,
     ) -> "Explanations":
         """Weigh the parts of many items, and find the words that weigh most over all of them.
@@ -144,6 +166,7 @@ class Detector:
             measure: Whether to check each explanation against the detector.
             seed: For drawing the items and the copies.
             abstain: As for `predict`.
+            evidence: As for `predict`.
             html: A file in which to write the result as a page.
         """
         from parakh.detection.pages import write_explanations
@@ -164,9 +187,9 @@ class Detector:
             notes.append(f"These are {sample:,} of {len(rows):,} rows, drawn at random.")
             rows = Random(seed).sample(rows, sample)
         explained = []
-        for done, row in enumerate(rows, 1):
-            explained.append(explain(self._run, row, options))
-            self._progress("Explaining", done, len(rows))
+        for row, found in zip(rows, _fact_checks(rows, evidence), strict=True):
+            explained.append(replace(explain(self._run, row, options), fact_checks=found))
+            self._progress("Explaining", len(explained), len(rows))
         self._tell_of_omissions(explained)
         result = summarise(explained, notes)
         if html:
@@ -261,3 +284,12 @@ class Detector:
         for note, count in said.items():
             if note:
                 self._notify(note if len(predictions) == 1 else f"{note} ({count:,} of {len(predictions):,} rows)")
+
+
+def _fact_checks(rows: Sequence["Instance"], evidence: Evidence) -> Sequence["list[FactCheck] | None"]:
+    if evidence is None:
+        return [None] * len(rows)
+    from parakh.detection.evidence import find_fact_checks
+
+    place = evidence.root if isinstance(evidence, Access) else evidence
+    return find_fact_checks([row.example.text for row in rows], place)

@@ -34,6 +34,9 @@ PictureFile = Annotated[Path | None, typer.Option(metavar="FILE", help="A pictur
 Columns = Annotated[list[str] | None, typer.Option("--column", metavar="FIELD=COL", help="As for `import`.")]
 Abstain = Annotated[bool, typer.Option(help="Give no label to a text that the detector cannot judge.")]
 TrustCode = Annotated[bool, typer.Option("--trust-code", help="Load a run even if that runs its author's code.")]
+Evidence = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="List the matching fact-checks of this workspace or release.")
+]
 AsLines = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 _CHARACTERS_SHOWN = 60
@@ -159,6 +162,7 @@ def predict(
     picture: PictureFile = None,
     columns: Columns = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write a new CSV file.")] = None,
+    evidence: Evidence = None,
     abstain: Abstain = True,
     trust_code: TrustCode = False,
     as_json: AsLines = False,
@@ -171,7 +175,12 @@ def predict(
         raise ParakhError(f"--out takes the name of a .csv file that does not exist yet, not {out}.")
     with progress_display() as progress:
         detector = _load(context, run, trust_code, progress)
-        predictions = detector.predict_all(items, columns=pairs("--column", columns or []), abstain=abstain)
+        predictions = detector.predict_all(
+            items,
+            columns=pairs("--column", columns or []),
+            abstain=abstain,
+            evidence=evidence and located(context, evidence),
+        )
     if out:
         write_predictions(predictions, context.obj / out)
         _note(f"Wrote {len(predictions):,} rows to {context.obj / out}")
@@ -196,6 +205,7 @@ def explain(
     sample: Annotated[int | None, typer.Option(min=1, help="So many random rows; of a dataset, 50.")] = None,
     measure: Annotated[bool, typer.Option("--measure", help="Check fidelity, stability and overlap.")] = False,
     html: Page = None,
+    evidence: Evidence = None,
     abstain: Abstain = True,
     trust_code: TrustCode = False,
     as_json: AsLines = False,
@@ -212,6 +222,7 @@ def explain(
             method=method,
             samples=samples,
             measure=measure,
+            evidence=evidence and located(context, evidence),
             abstain=abstain,
         )
     for note in result.notes:
@@ -312,6 +323,18 @@ def _render_predictions(predictions: Sequence["Prediction"]) -> None:
 
     rows = ((one.id, one.label or "none", percent(one.probability_fake), _opening(one.text)) for one in predictions)
     table(("Id", "Label", "Fake", "Text"), rows)
+    for one in predictions:
+        _render_fact_checks(one)
+
+
+def _render_fact_checks(prediction: "Prediction") -> None:
+    from parakh.detection.tables import fact_check_remark
+
+    if prediction.fact_checks is not None:
+        say()
+        say(f"Fact-checks that match item {prediction.id}:{'' if prediction.fact_checks else ' none'}")
+        for check in prediction.fact_checks:
+            say(f"  {fact_check_remark(check)} {check.url or ''}".rstrip())
 
 
 def _render_explanations(result: "Explanations") -> None:
@@ -321,6 +344,8 @@ def _render_explanations(result: "Explanations") -> None:
         say(f"Item {item.id}, {f'called {item.label}' if item.label else 'no verdict'}: {_opening(item.text)}")
         for remark in (verdict_remark(item), *item.remarks):
             say(remark)
-        _render([weight_table(item)] if item.label else [], [] if item.label else [""])
+        _render_fact_checks(item)
+        say()
+        _render([weight_table(item)] if item.label else [])
     limit = "The weights show what moved the detector, and not what is true."
     _render(summary_tables(result), [threshold_remark(result.items[0].threshold), limit])

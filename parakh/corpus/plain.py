@@ -5,9 +5,8 @@ Trained detectors read this form, so a change to it changes their predictions.
 
 import regex
 
-from parakh.corpus.text import fold, normalise, without_links, words
+from parakh.corpus.text import HANDLE, fold, normalise, without_links, words
 
-_HANDLE = regex.compile(r"(?<![A-Za-z0-9])(?:RT )?@[A-Za-z0-9_]+(?:\.[a-z0-9_]+)*")
 _LONGEST_LABEL = 4  # words
 _LONGEST_LATIN_LABEL = 8  # words, beside a text in another script
 _LEAST_LEFT = 3  # words
@@ -35,7 +34,7 @@ def plain_form(text: str) -> str:
     Links, handles, emoji and punctuation go, and so do labels such as "Jaipur News:" and "| Latest Updates". A hashtag
     becomes its words. A figure keeps its sign, currency, decimal point and per cent sign.
     """
-    text = fold(_SILENT.sub("", fold(_HANDLE.sub(" ", without_links(normalise(text))))))
+    text = fold(_SILENT.sub("", fold(HANDLE.sub(" ", without_links(normalise(text))))))
     return " ".join(word for segment in _without_labels(text) for word in _WORD_OR_FIGURE.findall(segment))
 
 

@@ -9,7 +9,7 @@ from PIL import Image
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.settings.intake import CrawlSettings
-from parakh.corpus.text import normalise
+from parakh.corpus.text import normalise, titled
 from parakh.crawler.arrivals import Arrival
 from parakh.crawler.importing import cells
 from parakh.crawler.importing.files import File, suffix_of
@@ -20,7 +20,7 @@ from parakh.crawler.importing.tables import read_table
 from parakh.curation.clean import statement
 from parakh.curation.language.identify import identify
 from parakh.curation.picture_file import examine
-from parakh.modeling.inputs.dataset import Instance, with_title
+from parakh.modeling.inputs.dataset import Instance
 from parakh.modeling.inputs.examples import Example, Picture
 from parakh.modeling.runs.run import Run
 
@@ -100,9 +100,7 @@ def instance(fields: Mapping[str, Any], number: str, run: Run) -> Instance:
     """`number` serves as the id of an item that has none."""
     title, text = cells.text(fields.get("title")), cells.text(fields.get("text"))
     text = (
-        statement("article" if title else "post", title, text)
-        if run.view.field == "statement"
-        else with_title(title, text)
+        statement("article" if title else "post", title, text) if run.view.field == "statement" else titled(title, text)
     )
     # A terminal passes on bytes that are not UTF-8 as lone surrogates.
     text = text.encode(errors="replace").decode()

@@ -62,7 +62,11 @@ def _write(path: Path, template: str, **values: Any) -> None:
     loader = PackageLoader("parakh.detection")
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     pages.filters |= {"pieces": _pieces, "thumbnail": _thumbnail, "numbered": lambda values: enumerate(values, 1)}
-    pages.filters |= {"verdict": tables.verdict_remark, "weights": tables.weight_table}
+    pages.filters |= {
+        "verdict": tables.verdict_remark,
+        "weights": tables.weight_table,
+        "cited": tables.fact_check_remark,
+    }
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(pages.get_template(f"{template}.html.jinja").render(values), encoding="utf-8")
 

@@ -12,6 +12,7 @@ from parakh.modeling.explaining.explain import Explanation
 from parakh.modeling.explaining.summary import Explanations
 from parakh.modeling.inputs.dataset import Shortcut
 from parakh.modeling.runs.files import Record
+from parakh.modeling.runs.predict import FactCheck
 
 _METRICS = {
     "accuracy": "Accuracy",
@@ -156,6 +157,14 @@ def verdict_remark(item: Explanation) -> str:
         f"The detector puts the probability that this is fake at {item.probability_fake:.1%}, which is {side} its "
         f"threshold of {item.threshold:.1%}."
     )
+
+
+def fact_check_remark(check: FactCheck) -> str:
+    verdict = f"Rated {check.verdict.replace('_', ' ')}" if check.verdict else "Checked, with no clear rating,"
+    match = (
+        "the same claim" if check.same_claim else f"a similar claim, {check.score:.2f}; the item may deny or alter it"
+    )
+    return f"{verdict} in {check.source}: “{check.claim}” ({match})."
 
 
 def weight_table(item: Explanation) -> Table:

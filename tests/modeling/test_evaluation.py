@@ -9,7 +9,7 @@ from parakh import ParakhError
 from parakh.detection.tables import evaluation_tables
 from parakh.modeling.base.calibration import Calibration
 from parakh.modeling.base.metrics import Outcomes, difference, estimate, measure
-from parakh.modeling.inputs.dataset import Shortcut
+from parakh.modeling.inputs.dataset import Shortcut, read_dataset
 from parakh.modeling.inputs.examples import FAKE, REAL, Example, Sample
 from tests.support.releases import SIGNS, planted, variant, write_release
 
@@ -168,6 +168,7 @@ def test_the_score_on_fair_comes_first(linear, tmp_path):
     assert (result.accuracy, result.fair.rows, result.fair.metrics["accuracy"].value) == (1, 20, 0.25)
     assert [row[:2] for row in next(evaluation_tables(result)).rows] == [("fair", 20), ("whole", 40)]
     assert linear.evaluate(release, config="fair").fair is None
+    assert {row.example.source for row in read_dataset(release, "fair").rows} == {None}
     assert parakh.train("linear", release, tmp_path / "run").record.fair_validation["accuracy"].value == 0.25
 
 

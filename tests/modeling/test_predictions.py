@@ -3,12 +3,15 @@
 from random import Random
 
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import parakh
 from parakh import ParakhError
 from parakh.modeling.inputs.examples import Example
 from parakh.modeling.inputs.scope import Scope
-from tests.support.releases import COLOURS, SIGNS, picture, planted, write_release
+from tests.support.releases import COLOURS, NEUTRAL, SIGNS, picture, planted, write_release
 
 HEADLINE = f"सरकार बिजली {SIGNS['hi'][1]} गाँव"
 MARKED = [f"{HEADLINE}।", f"Jaipur News: {HEADLINE}", f"“{HEADLINE}” 🙏 https://t.co/Ab1 | Latest Updates"]
@@ -113,3 +116,21 @@ def test_a_picture_that_is_not_read_is_pointed_out(command, linear, hemt, tmp_pa
     assert linear.predict(HEADLINE).note is hemt.predict(HEADLINE, red).note is None
     for name in ("predict", "explain"):
         assert "reads no pictures" in command(name, linear.folder, "--text", HEADLINE, "--picture", "red.png").err
+
+
+@pytest.mark.parametrize(
+    ("leaks", "settings", "weighted"),
+    [(["text"], {}, True), ([], {}, False), (["text"], {"style_weights": False}, False)],
+)
+def test_style_weights_keep_a_model_from_learning_length(tmp_path, leaks, settings, weighted):
+    """Nine in ten fakes are long and nine in ten real rows short, and nothing else tells them apart."""
+    rows, rng = planted(count=600), Random(0)
+    for at, row in enumerate(rows):
+        is_long = (row["label"] == 0) == bool(at // 5 % 10)
+        row["text"] = " ".join(rng.choices(NEUTRAL["hi"], k=30 if is_long else 4))
+    release = write_release(tmp_path / "data", rows, {"leaking_fields": leaks})
+    by_length = make_pipeline(FunctionTransformer(lambda texts: [[len(text)] for text in texts]), LogisticRegression())
+    detector = parakh.train(by_length, release, tmp_path / "run", **settings)
+    short, long = (one.probability_fake for one in detector.predict_all([HEADLINE, " ".join([HEADLINE] * 8)]))
+    assert (long - short < 0.25, long - short > 0.6) == (weighted, not weighted)
+    assert any("weighted" in note for note in detector.record.notes) == weighted
