@@ -39,22 +39,26 @@ def admit(corpus: Corpus, source: str, arrivals: Mapping[str, Arrival]) -> Intak
     with corpus.db.transaction():
         if with_files := [id_ for id_, arrival in arrivals.items() if arrival.pictures or arrival.page]:
             purged = corpus.store.barred({id_: arrivals[id_].record for id_ in with_files})
-            for id_ in with_files:
-                if id_ not in purged:
-                    _keep_files(corpus, id_, arrivals[id_])
+            _keep_files(corpus, {id_: arrivals[id_] for id_ in with_files if id_ not in purged})
         intake = corpus.store.add(source, {id_: arrival.record for id_, arrival in arrivals.items()})
         _link_stories(corpus, source, {id_: arrival.stories for id_, arrival in arrivals.items() if arrival.stories})
     return intake
 
 
-def _keep_files(corpus: Corpus, id_: str, arrival: Arrival) -> None:
-    for picture in arrival.pictures:
+def _keep_files(corpus: Corpus, arrivals: Mapping[str, Arrival]) -> None:
+    """Files that are stored already stay as they are, unless they have been lost."""
+    for picture in dict.fromkeys(picture for arrival in arrivals.values() for picture in arrival.pictures):
         corpus.pictures.add(picture.read_bytes() if isinstance(picture, Path) else picture)
-    if arrival.page:
-        from parakh.crawler import warc
+    if not (pages := {id_: arrival.page for id_, arrival in arrivals.items() if arrival.page}):
+        return
+    from parakh.crawler import warc
 
-        stored = corpus.store.item(id_).capture if corpus.store.numbers([id_]) else None
-        arrival.record["capture"] = stored or warc.append(corpus, warc.pack(arrival.page))
+    known = corpus.store.items(list(corpus.store.numbers(pages).values()), ("record",))
+    captures = {item.id: item.capture for item in known if item.capture and warc.is_there(corpus, item.capture)}
+    if new := [id_ for id_ in pages if id_ not in captures]:
+        captures.update(zip(new, warc.append(corpus, [warc.pack(pages[id_]) for id_ in new]), strict=True))
+    for id_, capture in captures.items():
+        arrivals[id_].record["capture"] = capture
 
 
 def _link_stories(corpus: Corpus, source: str, stories: Mapping[str, tuple[str, ...]]) -> None:

@@ -18,6 +18,7 @@ from parakh.crawler.listings import (
 from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.warc import RawPage
+from parakh.crawler.web.addresses import followable
 from parakh.crawler.web.client import MEGABYTE, Web
 
 Reader = Callable[[RawPage], Listing]
@@ -50,6 +51,8 @@ class Discovery:
         self._max_megabytes = corpus.settings.crawl.max_listing_mb
         self._listings = Frontier(corpus.db, source.name, "listing")
         self._pages = Frontier(corpus.db, source.name, "page")
+        # Some were stored before all of their parameters were known to be for tracking.
+        self._known = {followable(url, "") for url in self._pages.addresses_with_queries()}
         self._visited: set[str] = set()
         self._found = 0
 
@@ -108,7 +111,7 @@ class Discovery:
         return listing
 
     def _queue(self, listing: Listing) -> int:
-        new = self._pages.queue(listing.entries)
+        new = self._pages.queue([entry for entry in listing.entries if entry.url not in self._known])
         self._found += sum(may_be_wanted(self._source, entry) for entry in new)
         return len(new)
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Capture, Findings, Item, item_id
 from parakh.corpus.links import Link
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
+from parakh.crawler.arrivals import present
 from parakh.crawler.frontier import forget_items, forget_pictures
+
+if TYPE_CHECKING:
+    from parakh.crawler.extraction.claim_pictures import ClaimPictures
 
 
 class Extract(ItemStep[Capture]):
     name = "extract"
+    version = 2
     outputs = ("kind", "title", "text", "author", "canonical_url", "published_at", "picture_links")
     batch_size = 16
 
@@ -68,17 +73,27 @@ def _extract(member: bytes) -> Findings:
     raw = warc.unpack(member)
     html = raw.html()
     page = extract_page(html, raw.url)
-    pictures = [] if "noimageai" in opt_outs(raw.headers, html) else page.pictures
-    reviews = [] if page.is_index else list(map(asdict, page.reviews))
+    may_use_pictures = "noimageai" not in opt_outs(raw.headers, html)
+    reviews = [
+        {**asdict(review), **(_claim_pictures(found) if may_use_pictures else {})}
+        for review, found in zip(page.reviews, page.claim_pictures, strict=True)
+        if not page.is_index
+    ]
     return {
         **({"kind": "factcheck"} if reviews else {}),
         "title": page.title,
         "text": page.text or "",
         "author": page.author,
         "canonical_url": page.canonical_url,
-        "picture_links": [{"url": picture.url, "caption": picture.caption} for picture in pictures],
+        "picture_links": list(map(asdict, page.pictures)) if may_use_pictures else [],
         "details": {"is_index": page.is_index, "published_at": page.published_at, "reviews": reviews},
     }
+
+
+def _claim_pictures(found: "ClaimPictures") -> Findings:
+    return present(
+        picture_links=[{"url": url} for url in found.certain], picture_candidates=list(map(asdict, found.candidates))
+    )
 
 
 def _better_time(on_page: str | None, listed: str | None) -> str | None:
@@ -95,12 +110,12 @@ def claim_id(page: Item, position: int) -> str:
 def _store_claims(corpus: Corpus, page: Item, findings: Findings) -> None:
     store = corpus.store
     reviews: list[dict[str, Any]] = findings["details"]["reviews"]
-    # Not the page's pictures: fact-checkers stamp their verdict on them.
     claims = {
         claim_id(page, position): {
             "kind": "claim",
             "text": review["claim"],
             **{name: review[name] for name in ("rating", "claimant", "appearances")},
+            **{name: review[name] for name in ("picture_links", "picture_candidates") if name in review},
             "published_at": _better_time(review["published_at"], findings["published_at"]),
             "url": page.url,
             "canonical_url": findings["canonical_url"],

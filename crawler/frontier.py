@@ -68,6 +68,15 @@ class Frontier:
             )
         return list(new.values())
 
+    def queue_again(self, ids: Collection[str]) -> None:
+        """Make the pages of these items due, as if they had never been fetched."""
+        urls = (entry.url for entry in self._entries("true") if item_id(self._source, entry.url) in ids)
+        sql = f"UPDATE fetches SET outcome = 'pending', seen = NULL WHERE (source, role) = (?, ?) AND url IN {EACH}"
+        self._db.execute(sql, *self._key, each(urls))
+
+    def addresses_with_queries(self) -> list[str]:
+        return [entry.url for entry in self._entries("instr(url, '?')")]
+
     def due(self) -> list[ListedPage]:
         """What is still to be fetched, newest first."""
         return self._entries(f"{_DUE} ORDER BY attempts, listed_date DESC, url")
@@ -121,6 +130,11 @@ def forget_items(db: Database, source: str, ids: Collection[str]) -> None:
     listed = db.column("SELECT url FROM fetches WHERE (source, role) = (?, 'page')", source)
     addresses = (url for url in listed if item_id(source, url) in ids)
     db.execute(f"DELETE FROM fetches WHERE source = ? AND url IN {EACH}", source, each(addresses))
+
+
+def fetched_pictures(db: Database) -> set[str]:
+    """The hashes of the pictures that addresses gave."""
+    return set(db.column("SELECT seen FROM fetches WHERE (outcome, role) = ('ok', 'picture')"))
 
 
 def forget_pictures(db: Database, digests: Iterable[str]) -> None:

@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from hashlib import sha256
+from typing import NamedTuple
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Findings, item_id
+from parakh.corpus.item import item_id
 from parakh.corpus.runner import Progress
 from parakh.corpus.sources import Source
 from parakh.crawler import warc
@@ -23,6 +24,7 @@ from parakh.crawler.web.client import Web, browse, refuse_opted_out, side_by_sid
 from parakh.crawler.web.pacing import PARALLEL_WITHOUT_DELAY
 
 _MOST_FORWARDS = 5
+_COMMIT_EVERY = 0.2  # seconds; each commit waits for the disk, and a kill costs only a new fetch of what it missed
 _NOT_PAGES = ("image/", "video/", "audio/", "application/pdf", "application/zip", "application/json")
 
 
@@ -57,6 +59,14 @@ async def fetch_page(web: Web, url: str, delay: float, max_megabytes: float) -> 
     return page
 
 
+class _Fetched(NamedTuple):
+    entry: ListedPage
+    url: str
+    """Where its redirects led."""
+    content_hash: str
+    member: bytes
+
+
 class _SourceCrawl:
     def __init__(self, corpus: Corpus, web: Web, source: Source, count: Callable[[int, int], None]) -> None:
         self._corpus = corpus
@@ -64,11 +74,14 @@ class _SourceCrawl:
         self._source = source
         self._count = count
         self._frontier = Frontier(corpus.db, source.name, "page")
+        self._unsaved: list[_Fetched] = []
+        self._saved_at = 0.0
         self.report = SourceReport()
 
     async def run(self) -> None:
         await Discovery(self._corpus, self._web, self._source, self.report).run()
         await Collection(self._corpus, self._web, self._source, self.report).run()
+        self._queue_lost_pages()
         recent = self._recent_factchecks()
         due = [entry for entry in self._frontier.due() if may_be_wanted(self._source, entry)]
         await self._fetch_all(deque(due), self._source.limit or len(due))
@@ -94,6 +107,18 @@ class _SourceCrawl:
 
         self._count(0, min(len(entries), allowance))
         await side_by_side(work() for _ in range(PARALLEL_WITHOUT_DELAY))
+        self._save()
+
+    def _queue_lost_pages(self) -> None:
+        """Those whose raw copy was gone before it could be extracted."""
+        store = self._corpus.store
+        failed = (number for number, layer, _ in store.failures() if layer == "extract")
+        numbers = sorted({*failed, *store.changed(("record",), store.watermark("extract"))})
+        waiting = store.items(
+            sorted(set(store.select("source = ?", self._source.name)).intersection(numbers)), ("record",)
+        )
+        if lost := {item.id for item in waiting if item.capture and not warc.is_there(self._corpus, item.capture)}:
+            self._frontier.queue_again(lost)
 
     def _recent_factchecks(self) -> list[ListedPage]:
         store = self._corpus.store
@@ -120,20 +145,32 @@ class _SourceCrawl:
             return True
         member = await asyncio.to_thread(warc.pack, page)
         await turn.wait()
-        with self._corpus.db.transaction():
-            self._add(
-                entry,
-                {
-                    "kind": "factcheck" if self._source.kind == "factcheck" else "article",
-                    "url": page.url,
-                    "published_at": entry.date if entry.published else None,
-                    "capture": warc.append(self._corpus, member),
-                },
-            )
-            self._frontier.succeed(entry.url, digest)
+        self._unsaved.append(_Fetched(entry, page.url, digest, member))
+        if time.monotonic() > self._saved_at + _COMMIT_EVERY:
+            self._save()
         self.report.changed += bool(known)
         self.report.new += not known
         return True
+
+    def _save(self) -> None:
+        if not self._unsaved:
+            return
+        name, kind = self._source.name, "factcheck" if self._source.kind == "factcheck" else "article"
+        records = {}
+        with self._corpus.db.transaction():
+            captures = warc.append(self._corpus, [page.member for page in self._unsaved])
+            for (entry, url, content_hash, _), capture in zip(self._unsaved, captures, strict=True):
+                published = entry.date if entry.published else None
+                records[item_id(name, entry.url)] = {
+                    "kind": kind,
+                    "url": url,
+                    "published_at": published,
+                    "capture": capture,
+                }
+                self._frontier.succeed(entry.url, content_hash)
+            self._corpus.store.add(name, records)
+        self._unsaved.clear()
+        self._saved_at = time.monotonic()
 
     def _record_failure(self, entry: ListedPage, error: FetchError, stored_before: bool) -> None:
         """A page that was stored stands, unless its owner has opted out since."""
@@ -141,10 +178,8 @@ class _SourceCrawl:
         if not stored_before:
             self._frontier.fail(entry.url, error)
         elif error.outcome == "opted_out":
-            number = store.item(item_id(self._source.name, entry.url)).number
+            item = store.item(item_id(self._source.name, entry.url))
+            record = store.layer("record", [item.number])[item.number].findings
             with self._corpus.db.transaction():
-                self._add(entry, {**store.layer("record", [number])[number].findings, "drop": "opted_out"})
+                store.add(self._source.name, {item.id: {**record, "drop": "opted_out"}})
                 self._frontier.fail(entry.url, error)
-
-    def _add(self, entry: ListedPage, record: Findings) -> None:
-        self._corpus.store.add(self._source.name, {item_id(self._source.name, entry.url): record})

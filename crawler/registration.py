@@ -21,7 +21,7 @@ def register(corpus: Corpus, url: str, name: str | None, kind: str, languages: S
     name = name or (urlsplit(url).hostname or "").removeprefix("www.").replace(":", "-").strip("-")
     keys = {"name": name, "kind": kind, "languages": list(languages), "trusted": trusted}
     validated(Source, keys, "The source")
-    if name in corpus.sources:
+    if corpus.source(name):
         raise ParakhError(f"{SOURCES_FILE} already has a source named '{name}'. Give another with --name.")
     keys |= _account(url) if kind == "social" else find_entry_points(corpus, url, DEFAULT_DELAY)
     source = validated(Source, keys, "The source")

@@ -2,9 +2,10 @@
 
 import gzip
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from http import HTTPStatus
 from io import BytesIO
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from isal import igzip
@@ -17,6 +18,7 @@ from parakh.corpus.errors import DamagedFileError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Capture
 
+_COMPRESSION = 1  # the next level takes longer, and saves next to nothing
 _FILE_BYTES = 1_000_000_000
 # The body is stored decoded, and cookies are not the curator's to keep.
 _LEFT_OUT = frozenset({"content-encoding", "transfer-encoding", "content-length", "set-cookie"})
@@ -39,7 +41,7 @@ def pack(page: RawPage) -> bytes:
     headers = [(name, value) for name, value in page.headers if name.lower() not in _LEFT_OUT]
     headers.append(("Content-Length", str(len(page.body))))
     status = StatusAndHeaders(f"{HTTPStatus.OK} OK", headers, protocol="HTTP/1.1")
-    return bytes(igzip.compress(_record(page.url, "response", page.body, http_headers=status)))
+    return bytes(igzip.compress(_record(page.url, "response", page.body, http_headers=status), _COMPRESSION))
 
 
 def unpack(member: bytes) -> RawPage:
@@ -49,32 +51,36 @@ def unpack(member: bytes) -> RawPage:
     return RawPage(record.rec_headers["WARC-Target-URI"], http.headers, record.raw_stream.read())
 
 
-def append(corpus: Corpus, member: bytes) -> Capture:
-    """Write a record after the last committed one. Call it in the transaction that stores the capture."""
+def append(corpus: Corpus, members: Sequence[bytes]) -> list[Capture]:
+    """Write records after the last committed one. Call it in the transaction that stores the captures.
+
+    It waits for the disk, which takes as long for many records as for one.
+    """
     sql = "SELECT name, length FROM warc_files WHERE length < ? ORDER BY name DESC"
     name, offset = corpus.db.execute(sql, _FILE_BYTES).fetchone() or ("", 0)
     # A file that was deleted or cut short is not written to again, or its lost pages would read as zeros.
-    if not name or not _is_there(corpus, {"file": name, "offset": 0, "length": offset}):
+    if not name or not is_there(corpus, {"file": name, "offset": 0, "length": offset}):
         name, offset = f"pages-{corpus.db.value('SELECT count(*) FROM warc_files') + 1:05}.warc.gz", 0
     corpus.raw.mkdir(exist_ok=True)
     with (corpus.raw / name).open("ab") as file:
         file.truncate(offset)
-        file.write(member)
+        file.writelines(members)
         file.flush()
         os.fsync(file.fileno())
-    corpus.db.execute("REPLACE INTO warc_files VALUES (?, ?)", name, offset + len(member))
-    return {"file": name, "offset": offset, "length": len(member)}
+    offsets = list(accumulate(map(len, members), initial=offset))
+    corpus.db.execute("REPLACE INTO warc_files VALUES (?, ?)", name, offsets[-1])
+    return [{"file": name, "offset": start, "length": end - start} for start, end in pairwise(offsets)]
 
 
 def read(corpus: Corpus, capture: Capture) -> bytes:
-    if not _is_there(corpus, capture):
+    if not is_there(corpus, capture):
         raise DamagedFileError(f"its raw page is no longer in raw/{capture['file']}")
     with (corpus.raw / capture["file"]).open("rb") as file:
         file.seek(capture["offset"])
         return file.read(capture["length"])
 
 
-def _is_there(corpus: Corpus, capture: Capture) -> bool:
+def is_there(corpus: Corpus, capture: Capture) -> bool:
     path = corpus.raw / capture["file"]
     return path.exists() and path.stat().st_size >= capture["offset"] + capture["length"]
 
@@ -88,7 +94,7 @@ def erase(corpus: Corpus, captures: Iterable[Capture]) -> None:
         return member.getvalue()
 
     note = _record("urn:parakh:purged", "metadata", b"")
-    for capture in (one for one in captures if _is_there(corpus, one)):
+    for capture in (one for one in captures if is_there(corpus, one)):
         with (corpus.raw / capture["file"]).open("r+b") as file:
             file.seek(capture["offset"])
             file.write(blank(capture["length"] - len(blank(1)) + 1))

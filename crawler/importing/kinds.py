@@ -11,7 +11,7 @@ _AT_ONCE = 1000  # items
 
 def default_kind(store: Store, source: str, tables: Sequence[Table]) -> Literal["article", "post"]:
     """Articles only if that drops no text as too short."""
-    has_posts = store.db.value("SELECT 1 FROM items WHERE source = ? AND kind = 'post' LIMIT 1", source)
+    has_posts = store.exists("source = ? AND kind = 'post'", source)
     return "article" if not has_posts and all(table.holds_articles() for table in tables) else "post"
 
 

@@ -28,7 +28,7 @@ _OPENING_ROWS = 100
 
 def import_files(corpus: Corpus, paths: Sequence[Path], options: ImportOptions, progress: Progress) -> ImportReport:
     reading = Reading(paths, _with_user_format(corpus, options), corpus.settings)
-    if not options.kind and (source := corpus.sources.get(options.source)) and source.kind == "factcheck":
+    if not options.kind and (source := corpus.source(options.source)) and source.kind == "factcheck":
         reading.page_kind = "factcheck"
     undecided = [table for table in reading.tables if not table.kind]
     kind = default_kind(corpus.store, options.source, undecided)

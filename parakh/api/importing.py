@@ -93,15 +93,22 @@ class Importing(Access):
 
 def _finish(runner: Runner, report: ImportReport, fetch_pictures: bool | None) -> None:
     """Extract imported pages, and then fetch the pictures that are wanted."""
-    if any(file.format in ("warc", "html") for file in report.files):
+    from parakh.crawler.importing.formats import PAGE_FORMATS
+
+    if any(file.format in PAGE_FORMATS for file in report.files):
         from parakh.pipeline import curate
 
         curate(runner, only=["extract"])
-    if fetch_pictures is None:
-        fetch_pictures = any(file.picture_addresses and not file.holds_pictures for file in report.files)
-    if fetch_pictures:
+    has_addresses = any(file.picture_addresses and not file.holds_pictures for file in report.files)
+    if fetch_pictures or (fetch_pictures is None and has_addresses):
         from parakh.crawler.pictures import crawl_pictures
 
         fetched = SourceReport()
-        crawl_pictures(runner.corpus, runner.progress, {report.source: fetched}, everything=False, only=report.source)
+        crawl_pictures(
+            runner.corpus,
+            runner.progress,
+            {report.source: fetched},
+            everything=bool(fetch_pictures),
+            only=report.source,
+        )
         report.pictures, report.not_fetched = fetched.pictures, fetched.not_fetched

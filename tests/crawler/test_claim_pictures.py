@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.extraction import load_pages
 from parakh.crawler.extraction.page import extract_page
-from tests.support.pages import prose
+from tests.support.pages import drawing, encoded, prose, rss, stamped
+from tests.support.workspaces import configure
 
 POST = "https://x.com/someone/status/1"
 LEAD = "/uploads/shark-story.jpg"
@@ -81,6 +82,37 @@ def test_a_picture_that_may_have_circulated_is_only_a_candidate(html):
 )
 def test_the_fact_checkers_own_pictures_are_not_even_offered(html):
     assert names(html) == [[], []]
+
+
+def test_a_crawl_gives_claims_their_pictures_unless_a_stamp_is_seen(workspace, site, stored):
+    photo = drawing(1).convert("L")
+    site["/uploads/plain.jpg"], site["/uploads/marked.jpg"] = encoded(photo), encoded(stamped(photo, 2))
+    site["/uploads/other.jpg"] = encoded(drawing(2))
+    pages = {
+        "/1": page(picture("plain.jpg", "The viral photo") + picture("other.jpg")),
+        "/2": page(picture("marked.jpg", "The viral photo")),
+        "/3": page(picture("plain.jpg", "The viral photo"), head='<meta name="robots" content="noimageai">'),
+    }
+    site.pages |= {path: html.replace(POST, site.url("/post")) for path, html in pages.items()}
+    site["/feed"] = rss(*map(site.url, pages))
+    configure(workspace, {"kind": "factcheck", "feeds": [site.url("/feed")]})
+    for _ in range(2):
+        workspace.crawl()
+    workspace.curate(only=["images"])
+    claims = stored("images", "picture_candidates", "fetched")[3:]
+    assert [[image["caption"] for image in images] for images, _, _ in claims] == [[None], [], []]
+    assert [[bool(fetched[link["url"]]) for link in offered] for _, offered, fetched in claims] == [[True], [True], []]
+
+
+def test_a_saved_pages_claim_waits_for_its_picture_to_be_asked_for(workspace, site, save, stored):
+    site["/it.jpg"] = encoded(drawing(1))
+    configure(workspace, {"sites": [site.url()]})
+    path = save("a.html", page(picture(site.url("/it.jpg"), "The viral photo")))
+    workspace.import_files(path, source="outlet")
+    workspace.crawl()
+    assert not site.asked("/it.jpg")
+    assert workspace.import_files(path, source="outlet", fetch_pictures=True).pictures == 1
+    assert all(stored("fetched")[1].values()) and stored("fetched")[1]
 
 
 def test_saved_fact_checks_offer_the_post_first(eval_data):

@@ -1,9 +1,12 @@
 import json
+import shutil
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from parakh import ParakhError
+from parakh.crawler.frontier import Frontier
+from parakh.crawler.pages import crawl_pages
 from tests.support.files import gzipped
 from tests.support.pages import article, drawing, encoded, factcheck, figure, publish, rss, sitemap
 from tests.support.site import Reply
@@ -208,6 +211,38 @@ def test_a_picture_is_fetched_once_and_one_that_failed_is_fetched_later(workspac
     assert sorted(len(row["images"]) for row in kept(workspace)) == [1, 2]
     assert len(site.asked("/p.jpg")) == 1
     assert ["broken.jpg" in failure.error for failure in workspace.status().failures] == [True]
+
+
+def test_lost_picture_files_are_fetched_again(workspace, site):
+    site["/p.jpg"], site["/q.jpg"], site["/r.jpg"] = (encoded(drawing(seed)) for seed in range(3))
+    site["/a"], site["/feed"] = article(1, body="".join(figure(f"/{n}.jpg") for n in "pqr")), rss(site.url("/a"))
+    configure(workspace, {"feeds": [site.url("/feed")]})
+    workspace.crawl()
+    missing, damaged, _ = files = sorted(workspace.root.glob("images/*/*"))
+    contents = [file.read_bytes() for file in files]
+    missing.unlink()
+    damaged.write_bytes(b"")
+    assert [workspace.crawl()["outlet"].pictures for _ in range(2)] == [2, 0]
+    assert [file.read_bytes() for file in files] == contents
+    assert not workspace.status().failures
+
+
+def test_a_page_that_was_lost_before_its_extraction_is_fetched_again(workspace, site):
+    site["/feed"] = rss(*publish(site, 2))
+    configure(workspace, {"feeds": [site.url("/feed")]})
+    with workspace._writing() as runner:
+        crawl_pages(runner.corpus, runner.corpus.sources.values(), runner.progress)
+    shutil.rmtree(workspace.root / "raw")
+    workspace.crawl(retry_failed=True)
+    assert [bool(row["text"]) for row in kept(workspace)] == [True, True]
+
+
+def test_a_page_that_was_stored_with_a_tracking_parameter_does_not_come_again(workspace, site):
+    site["/feed"] = rss(address := f"{publish(site, 1)[0]}?ref_src=feed")
+    configure(workspace, {"feeds": [site.url("/feed")]})
+    with workspace._reading() as corpus:
+        Frontier(corpus.db, "outlet", "page").succeed(address, "its hash")
+    assert workspace.crawl()["outlet"].new == 0
 
 
 def test_adding_a_site_finds_what_lists_its_articles(workspace, site):

@@ -70,6 +70,16 @@ def test_tables_come_with_their_pictures_and_what_is_left_is_named(workspace, bu
     assert "notes.txt" in report.notes[0] and "submission.csv" in report.notes[0]
 
 
+def test_importing_again_restores_lost_pictures_and_pages(workspace, save):
+    save("p.jpg", picture := encoded(drawing(1)))
+    paths = save("a.csv", "text,image\none,p.jpg\n"), save("a.html", article(1))
+    workspace.import_files(*paths, source="s")
+    (file := next(workspace.root.glob("images/*/*"))).write_bytes(b"")
+    next(workspace.root.glob("raw/*")).unlink()
+    assert workspace.import_files(*paths, source="s").added == 0
+    assert (file.read_bytes(), len(list(workspace.root.glob("raw/*")))) == (picture, 1)
+
+
 def test_one_file_of_a_zip_can_be_named(workspace, save, stored):
     path = save("a.zip", zipped({"Fake.csv": "text\none\n", "True.csv": "text\ntwo\n"}))
     assert "--label-all real" in workspace.import_files(path, source="s", dry_run=True).notes[1]

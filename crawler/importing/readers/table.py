@@ -168,7 +168,9 @@ class Table:
             return
         labels, flag = [written(row.get(column)) for row in sample], ""
         if "label" not in self._columns:
-            if not set(filter(None, labels)) <= {"0", "1", "true", "false"} - self._given.settings.ratings.keys():
+            if not set(filter(None, labels)) <= {"0", "1", "true", "false"} - set(
+                map(written, self._given.settings.ratings)
+            ):
                 return
             flag = f", and add --label {shlex.quote(column)}"
         try:
