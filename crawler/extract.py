@@ -11,6 +11,7 @@ from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
 from parakh.crawler.arrivals import present
 from parakh.crawler.frontier import forget_items, forget_pictures
+from parakh.crawler.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     from parakh.crawler.extraction.claim_pictures import ClaimPictures
@@ -46,7 +47,8 @@ class Extract(ItemStep[Capture]):
         return warc.read(corpus, selected)
 
     def measure(self, inputs: list[bytes]) -> list[Findings]:
-        return list(map(_extract, inputs))
+        with collecting_seldom():
+            return list(map(_extract, inputs))
 
     def decided_with(self) -> object:
         return {name: (source.since, source.until) for name, source in self._dated.items()}

@@ -146,7 +146,8 @@ class _SourceCrawl:
         member = await asyncio.to_thread(warc.pack, page)
         await turn.wait()
         self._unsaved.append(_Fetched(entry, page.url, digest, member))
-        if time.monotonic() > self._saved_at + _COMMIT_EVERY:
+        # A page that had to be waited for is never put at risk of a second fetch.
+        if self._source.delay or time.monotonic() > self._saved_at + _COMMIT_EVERY:
             self._save()
         self.report.changed += bool(known)
         self.report.new += not known

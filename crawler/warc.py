@@ -18,7 +18,6 @@ from parakh.corpus.errors import DamagedFileError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Capture
 
-_COMPRESSION = 1  # the next level takes longer, and saves next to nothing
 _FILE_BYTES = 1_000_000_000
 # The body is stored decoded, and cookies are not the curator's to keep.
 _LEFT_OUT = frozenset({"content-encoding", "transfer-encoding", "content-length", "set-cookie"})
@@ -41,7 +40,7 @@ def pack(page: RawPage) -> bytes:
     headers = [(name, value) for name, value in page.headers if name.lower() not in _LEFT_OUT]
     headers.append(("Content-Length", str(len(page.body))))
     status = StatusAndHeaders(f"{HTTPStatus.OK} OK", headers, protocol="HTTP/1.1")
-    return bytes(igzip.compress(_record(page.url, "response", page.body, http_headers=status), _COMPRESSION))
+    return bytes(igzip.compress(_record(page.url, "response", page.body, http_headers=status)))
 
 
 def unpack(member: bytes) -> RawPage:
@@ -100,7 +99,13 @@ def erase(corpus: Corpus, captures: Iterable[Capture]) -> None:
             file.write(blank(capture["length"] - len(blank(1)) + 1))
 
 
+class _Writer(WARCWriter):  # type: ignore[misc]
+    def ensure_digest(self, record: Any, block: bool = True, payload: bool = True) -> None:
+        """The payload's digest is the one that tools use. The block's is optional, and gzip has its own check."""
+        super().ensure_digest(record, False, payload)
+
+
 def _record(url: str, kind: str, body: bytes, **options: Any) -> bytes:
-    writer = WARCWriter(record := BytesIO(), gzip=False)
+    writer = _Writer(record := BytesIO(), gzip=False)
     writer.write_record(writer.create_warc_record(url, kind, BytesIO(body), len(body), **options))
     return record.getvalue()

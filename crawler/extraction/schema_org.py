@@ -83,7 +83,7 @@ def _repair(text: str) -> Any:
 def _microdata(root: Element) -> list[Node]:
     found: list[Node] = []
     scopes: dict[Element, Node | None] = {}
-    for element in select(root, "descendant-or-self::*[@itemprop or @itemtype]"):
+    for element in select(root, "(//@itemprop | //@itemtype)/.."):
         owner = _scope_above(element, scopes)
         names = element.get("itemprop", "").split()
         kinds = element.get("itemtype", "").split()

@@ -1,8 +1,6 @@
 """An import from start to end: look at every file first, then store their rows in batches."""
 
-import gc
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from parakh.corpus.plugins import load_named
 from parakh.corpus.runner import Progress
 from parakh.corpus.steps import digest
 from parakh.crawler.arrivals import Arrival, admit
+from parakh.crawler.garbage import collecting_seldom
 from parakh.crawler.importing.formats import format_names
 from parakh.crawler.importing.identity import Identities
 from parakh.crawler.importing.inputs import InputFile
@@ -35,7 +34,7 @@ def import_files(corpus: Corpus, paths: Sequence[Path], options: ImportOptions, 
     for table in undecided:
         table.default_kind = kind
     storing = _Storing(corpus, options.source, progress)
-    with _collecting_seldom():
+    with collecting_seldom():
         for given in reading.files:
             if options.dry_run:
                 given.report.preview += (arrival.record for arrival, _ in islice(reading.arrivals(given), PREVIEW_ROWS))
@@ -57,17 +56,6 @@ def _with_user_format(corpus: Corpus, options: ImportOptions) -> ImportOptions:
     if name in format_names():
         raise ParakhError(f"'{name}' is one of Parakh's own formats. Give yours another name in {SETTINGS_FILE}.")
     return options.model_copy(update={"format": UserFormat(name, load_named(code, corpus.root))})
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A batch is a great many small objects, which the garbage collector would search again and again."""
-    usual = gc.get_threshold()
-    gc.set_threshold(500_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class _Storing:
