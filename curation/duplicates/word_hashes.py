@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from parakh.corpus.text import SIGNS, loose, with_one_spelling
+from parakh.corpus.text import SIGNS, loose, spelt_out, with_one_spelling
 
 _SEPARATOR, _IGNORED = 0, 1
 _MINUS = [ord(dash) for dash in "-\u2212\u2013"]
@@ -19,7 +19,7 @@ def word_hashes(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.in
     A figure is one word, with its decimal point, its minus, currency or per cent sign, and no grouping commas.
     The hashes of words that hold a digit are odd, and all others even.
     """
-    texts = list(map(with_one_spelling, texts))
+    texts = [with_one_spelling(spelt_out(text)) for text in texts]
     joined = "".join(f"\n{text}" for text in texts) + "\n"
     raw = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     codes = _folded_codes().take(raw)

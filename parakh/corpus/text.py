@@ -62,7 +62,7 @@ _HALF_NASAL = re.compile(
     f"[{_indic(0x19, 0x1E, 0x23, 0x28, 0x2E)}][{_indic(_VIRAMA)}]"
     f"(?:(?<=[{_indic(0x2E)}].)(?=[{_indic(range(0x2A, 0x2E))}])|(?<![{_indic(0x2E)}].)(?=[{_STOPS}]))"
 )
-_NOT = re.compile(r"n['’]t\b")
+_NOT = re.compile(r"[nN]['’][tT]\b")
 
 
 def normalise(text: str) -> str:
@@ -125,9 +125,14 @@ def with_one_spelling(text: str) -> str:
     return _HALF_NASAL.sub(lambda nasal: chr(ord(nasal[0][0]) & ~0x7F | _ANUSVARA), text)
 
 
+def spelt_out(text: str) -> str:
+    """With "not" for each "n't"."""
+    return _NOT.sub(" not", text) if "'" in text or "’" in text else text
+
+
 def loose(text: str) -> str:
     """The form in which texts are compared and word lists are matched: folded, and with one spelling."""
-    return with_one_spelling(_NOT.sub(" not", fold(text)))
+    return with_one_spelling(spelt_out(fold(text)))
 
 
 def loose_words(text: str) -> list[str]:

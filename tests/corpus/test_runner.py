@@ -19,14 +19,14 @@ class Fussy(Clean):
 
 
 class Whereabouts(ItemStep):
-    name = "language"
+    name = "whereabouts"
     batch_size = 1
 
     def select(self, item):
         return item.text
 
     def measure(self, inputs):
-        return [{"script": str(os.getpid())} for _ in inputs]
+        return [{"process": str(os.getpid())} for _ in inputs]
 
 
 def processed(bench, step=Clean):
@@ -95,7 +95,7 @@ def test_long_work_moves_to_other_processes(bench, monkeypatch):
     for number in range(5):
         bench.add(str(number), f"text {number}")
     processed(bench, Whereabouts)
-    assert [item.script == str(os.getpid()) for item in bench.items().values()] == [True, *[False] * 4]
+    assert [item.added["process"] == str(os.getpid()) for item in bench.items().values()] == [True, *[False] * 4]
 
 
 def test_any_executor_gives_outputs_in_order(bench):
@@ -108,3 +108,10 @@ def test_a_store_from_a_newer_version_is_left_alone(bench):
     sqlite3.connect(bench.root / "store.sqlite").execute("PRAGMA user_version = 999")
     with pytest.raises(ParakhError, match="newer Parakh"):
         Corpus(bench.root)
+
+
+def test_an_edit_to_a_language_wakes_the_steps(bench, monkeypatch):
+    bench.add("a", "one two three")
+    processed(bench)
+    monkeypatch.setattr("parakh.corpus.steps.languages_digest", lambda: "edited")
+    assert processed(bench) == 1

@@ -44,3 +44,16 @@ def test_prompts_leave_an_article_and_sentences_that_begin_alike_stay(bench):
     )
     bench.run(Clean)
     assert bench.items()["a"].text.split("\n") == story
+
+
+@pytest.mark.parametrize(
+    ("raw", "clean"),
+    [
+        ("Warning <!-- this is not true", "Warning <!-- this is not true"),
+        ("<b>Note</b> <not true> and a<b and c>d <!-- really", "Note <not true> and a<b and c>d <!-- really"),
+        ("<p class='a'>Seen<!-- hidden --> on the <table> today</p>", "Seen on the <table> today"),
+        ("<script> is a tag, and <i>this</i> stays", "<script> is a tag, and this stays"),
+    ],
+)
+def test_a_word_in_angle_brackets_is_a_word(raw, clean):
+    assert plain_text(raw) == clean

@@ -335,3 +335,39 @@ def test_a_copy_is_found_among_hundreds_of_bulletins(bench, comparisons):
     bench.add("copy", f"(PTI) {bench.items()['170'].text}", kind="article")
     assert dedup(bench)[0] == {"copy": "170"}
     assert len(comparisons) < 20
+
+
+@pytest.mark.parametrize("length", [0, 200])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("the bridge is safe for buses", "the bridge is not safe for buses"),
+        ("the tonic cures a cough", "the tonic doesn't cure a cough"),
+        ("there is proof of it", "there is no proof of it"),
+        ("the toll is legal today", "the toll is illegal today"),
+        ("it fell to 5 degrees", "it fell to -5 degrees"),
+        ("five people were saved", "ten people were saved"),
+        ("a fine of 5 lakh rupees", "a fine of 5 crore rupees"),
+        ("इसमें इक्कीस करोड़ लगे", "इसमें तेईस करोड़ लगे"),
+        ("पुल सुरक्षित है", "पुल सुरक्षित नहीं है"),
+        ("the ferry runs ✅", "the ferry runs ❌"),
+    ],
+)
+def test_texts_that_differ_in_a_negation_a_sign_or_a_number_word_are_not_copies(bench, length, one, other):
+    for text in (one, other):
+        bench.add(text, f"{prose(1, length)} {text} {prose(2, length)}", kind="article")
+    assert dedup(bench)[0] == {}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("गाँव में ज़रूर सम्पर्क बन्द रहेगा", "गांव में जरूर संपर्क बंद रहेगा"),
+        ("दुसर्\u200dया दिवशी शाळा बंद", "दुसऱ्या दिवशी शाळा बंद"),
+        ("the ferry doesn't run today", "the ferry does not run today"),
+    ],
+)
+def test_two_spellings_of_one_text_are_copies(bench, one, other):
+    for text in (one, other):
+        bench.add(text, normalise(text))
+    assert dedup(bench)[0] == {other: one}

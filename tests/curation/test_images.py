@@ -51,7 +51,7 @@ def test_too_many_pixels_are_refused_before_decoding():
         examine(encoded(Image.new("1", (9000, 9000)), "PNG"))
 
 
-def test_an_item_keeps_its_sound_distinct_pictures(bench):
+def test_an_item_keeps_its_readable_distinct_pictures(bench):
     photo = encoded(drawing(1))
     flat = [encoded(Image.new("RGB", (99, 99), colour)) for colour in ("red", "blue")]
     files = [photo, photo[:2000], b"<html>", encoded(drawing(1), "PNG"), encoded(drawing(2).resize((8, 8))), *flat]

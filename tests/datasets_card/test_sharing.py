@@ -1,10 +1,12 @@
 import json
 import shutil
 import subprocess
+import sys
 
+import pyarrow.parquet as pq
 import pytest
 
-from parakh import hydrate
+from parakh import ParakhError, hydrate
 from tests.support import pages
 from tests.support.hub import Hub
 from tests.support.released import add_many, read
@@ -121,3 +123,25 @@ def test_hydrate_needs_no_workspace_and_reports_what_changed_or_vanished(workspa
                 before["images"],
             )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["guarded", "public", "whole"]
+
+
+def test_the_published_cards_example_runs_as_it_stands(workspace, hub, tmp_path):
+    configure(workspace, {"name": "posts", "share": "text"})
+    add_many(workspace, range(20))
+    folder = workspace.release("1.0", public=True).path
+    assert publish(workspace, hub, "1.0", "lab/news").returncode == 0
+    files = hub.repositories["lab/news"].files("1.0")
+    card = files["README.md"].decode()
+    example = card.partition("```python")[2].partition("```")[0] + "print(sum(dataset.num_rows.values()))"
+    done = subprocess.run(
+        [sys.executable, "-c", example], cwd=tmp_path, env=hub.environment, capture_output=True, text=True, check=False
+    )
+    assert done.stdout == "20\n", done.stderr
+    assert "license_name:" in card and b"posts: not stated" in files["LICENSE"]
+    assert pq.read_metadata(folder / "data/en/train-00000.parquet").row_group(0).column(0).has_offset_index
+
+
+def test_a_public_release_that_nobody_could_use_is_refused(workspace):
+    add_many(workspace, range(6))
+    with pytest.raises(ParakhError, match='name = "posts" and share = "text"'):
+        workspace.release("1", public=True)

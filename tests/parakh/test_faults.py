@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 
 from parakh import Workspace
+from parakh.corpus.folder import Corpus
 from tests.support.pages import prose, publish, rss
 from tests.support.released import add_many
 from tests.support.workspaces import command, configure, parakh
@@ -80,14 +81,20 @@ def test_a_store_from_a_newer_version_is_left_alone(workspace):
     assert store.read_bytes() == before
 
 
-def test_two_first_commands_at_once_each_succeed_or_say_why(workspace):
-    started = [
-        subprocess.Popen(command(workspace, name), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-        for name in ("curate", "status", "curate")
-    ]
-    for process in started:
-        _, errors = process.communicate()
-        assert process.returncode == 0 or "Another command" in errors
+def test_a_workspace_on_a_full_disk_can_still_be_read(workspace):
+    add_many(workspace, range(5))
+    workspace.curate()
+    for name in ("status", "export"):
+        assert with_room_for(0, workspace, name).stdout == parakh(workspace, name).stdout != ""
+
+
+def test_a_second_writer_is_refused_and_a_reader_is_not(workspace):
+    add_many(workspace, range(5))
+    with Corpus(workspace.root).writing():
+        assert_clear_failure(parakh(workspace, "curate"), "Another command")
+        assert workspace.status().awaiting_curation == 5
+        assert workspace.take_down(next(workspace.export())["id"])
+    assert workspace.release("1").rows == 4
 
 
 @pytest.mark.parametrize("workers", [1, 2])
