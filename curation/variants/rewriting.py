@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.languages import english_name, known_languages
 from parakh.corpus.models import chosen_models
 from parakh.corpus.text import loose_words, normalise
 from parakh.curation.neural.calibration import calibration
-from parakh.curation.neural.embedder import load_embedder
 from parakh.curation.neural.endpoint import Endpoint
 from parakh.curation.neural.masked_lm import load_masked_lm
 from parakh.curation.neural.runtime import identity
@@ -21,6 +20,9 @@ from parakh.curation.variants import wordnet
 from parakh.curation.variants.content_words import content_words, may_replace
 from parakh.curation.variants.meaning import keeps_facts, reads_soundly
 from parakh.curation.wording import stop_words
+
+if TYPE_CHECKING:
+    from parakh.curation.neural.embedder import Embedder
 
 # The least cosine between two words: from a WordNet, and from a masked language model.
 _LISTED_SYNONYM, _GUESS, _GUESS_IF_WEAK = 0.7, 0.9, 0.95
@@ -81,7 +83,7 @@ class Rewriter:
             "paraphrase": self._paraphrased,
             "generation": self._falsified,
         }
-        embed = load_embedder(self._models.embedder, self._workers)
+        embed = self._embedder()
         before = [sentence.text for sentence in sentences]
         after = [" ".join(normalise(text).split()) for text in methods[method](sentences, language)]
         results: list[Rewritten | None] = []
@@ -93,6 +95,11 @@ class Rewriter:
             sound = wanted and is_new and reads_soundly(old, new, language)
             results.append(Rewritten(new, round(float(cosine), 3)) if sound else None)
         return results
+
+    def _embedder(self) -> "Embedder":
+        from parakh.curation.neural.embedder import load_embedder
+
+        return load_embedder(self._models.embedder, self._workers)
 
     def _synonyms(self, sentences: Sequence[Sentence], language: str) -> list[str]:
         return [self._with_synonyms(sentence, language) for sentence in sentences]
@@ -123,7 +130,7 @@ class Rewriter:
         """What fits a sentence may be an opposite or another name, so the two words are compared by themselves."""
         if not (offers := [one for one in offers if may_replace(word, one)]):
             return None
-        vectors = load_embedder(self._models.embedder, self._workers)([word, *offers])
+        vectors = self._embedder()([word, *offers])
         cosines = vectors[1:] @ vectors[0]
         return offers[cosines.argmax()] if cosines.max() >= least else None
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from parakh.api.workspace import Run, Workspace, require_a_source
-from parakh.cli.items import render_status
 from parakh.cli.output import AsJson, Cluster, counted, listed, opened, progress_display, report, say, table
 from parakh.cli.releasing import Public, Version, render_release
 from parakh.corpus.folder import LOG_FILE
@@ -21,18 +20,12 @@ def demo(
     context: typer.Context, folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("parakh-demo")
 ) -> None:
     """Do the whole job on a bundled, fictional web."""
+    from parakh.cli.demo import render_demo
     from parakh.demo import run_demo
 
     with progress_display() as progress:
         shown = run_demo(context.obj / folder, progress)
-    say("Every outlet, place and person in this demo is fiction.")
-    say()
-    render_run(shown.run)
-    say()
-    render_status(shown.status)
-    say()
-    for line in shown.remarks:
-        say(line)
+    render_demo(shown, context.obj / folder)
 
 
 @app.command()

@@ -136,12 +136,15 @@ def test_a_port_can_be_chosen_and_a_busy_one_is_named():
         assert second == first
 
 
-def test_the_demo_shows_evidence_and_enrichment_and_says_once_that_it_cannot_translate(tmp_path, monkeypatch):
+def test_the_demo_tells_its_story_in_one_screen(tmp_path, monkeypatch):
     monkeypatch.delenv("PARAKH_MODELS")
-    command = [sys.executable, "-m", "parakh", "demo", tmp_path / "demo"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    openings = Counter(line.partition(":")[0].partition(" of ")[0] for line in lines if ":" in line)
-    assert "Personal details removed: email 1" in lines
-    assert [openings[word] for word in ("translate", "Evidence", "Topics", "Picture")] == [1, 1, 1, 1]
-    articles = [row for row in Workspace(tmp_path / "demo").export() if row["kind"] == "article"]
+    command = [sys.executable, "-m", "parakh", "demo"]
+    told = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert len(told.splitlines()) <= 24 and max(map(len, told.splitlines())) <= 100
+    scores = {name: float(score) for name, score in re.findall(r"(all|fair) +([01]\.\d\d)", told)}
+    assert scores["all"] > scores["fair"]
+    assert int(re.search(r"gives the label (\d+)%", told)[1]) >= 70
+    assert all((tmp_path / line.strip()).is_file() for line in told.splitlines()[-2:])
+    articles = [row for row in Workspace(tmp_path / "parakh-demo").export() if row["kind"] == "article"]
     assert any(row["evidence"][0]["close"] for row in articles if row["evidence"])
+    assert any(row["topic"] for row in articles)
