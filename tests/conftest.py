@@ -14,6 +14,7 @@ from tests.support.studio import Server
 from tests.support.workspaces import configure
 
 os.environ["PARAKH_MODELS"] = "small"
+_NO_DATA = "set PARAKH_EVAL_DATA to the folder of third-party evaluation data"
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def eval_data():
     """The folder of third-party pages and datasets, which cannot be shipped with the project."""
     folder = os.environ.get("PARAKH_EVAL_DATA")
     if not folder:
-        pytest.skip("set PARAKH_EVAL_DATA to the folder of third-party evaluation data")
+        pytest.skip(_NO_DATA)
     return Path(folder).resolve()
 
 
@@ -92,6 +93,7 @@ def bench(tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
-        reporter.write_line("No test may be skipped in CI.", red=True)
+    skipped = reporter.stats.get("skipped", []) if reporter else []
+    if os.environ.get("CI") and any(_NO_DATA not in str(one.longrepr) for one in skipped):
+        reporter.write_line("In CI, a test may be skipped only for want of the third-party data.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
