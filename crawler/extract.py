@@ -23,9 +23,15 @@ class Extract(ItemStep[Capture]):
     outputs = ("kind", "title", "text", "author", "canonical_url", "published_at", "picture_links")
     batch_size = 16
 
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, ready: Mapping[tuple[str, int], Findings] | None = None) -> None:
+        """`ready` holds what has been found already, by the place of the raw page."""
         super().__init__(corpus)
+        self._ready = ready or {}
         self._dated = {name: source for name, source in corpus.sources.items() if source.since or source.until}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The step travels to a worker with every batch."""
+        return {**vars(self), "_ready": {}}
 
     def erase(self, corpus: Corpus, numbers: Sequence[int]) -> None:
         from parakh.crawler import warc
@@ -41,14 +47,13 @@ class Extract(ItemStep[Capture]):
     def select(self, item: Item) -> Capture | None:
         return item.capture
 
-    def attach(self, corpus: Corpus, selected: Capture) -> bytes:
+    def attach(self, corpus: Corpus, selected: Capture) -> bytes | Findings:
         from parakh.crawler import warc
 
-        return warc.read(corpus, selected)
+        return self._ready.get(place_of(selected)) or warc.read(corpus, selected)
 
-    def measure(self, inputs: list[bytes]) -> list[Findings]:
-        with collecting_seldom():
-            return list(map(_extract, inputs))
+    def measure(self, inputs: list[bytes | Findings]) -> list[Findings]:
+        return extract_all(inputs)
 
     def decided_with(self) -> object:
         return {name: (source.since, source.until) for name, source in self._dated.items()}
@@ -65,6 +70,16 @@ class Extract(ItemStep[Capture]):
             findings = results[page.number].findings if page.number in results else {}
             if "details" in findings:
                 _store_claims(corpus, page, findings)
+
+
+def place_of(capture: Capture) -> tuple[str, int]:
+    return capture["file"], capture["offset"]
+
+
+def extract_all(pages: Sequence[bytes | Findings]) -> list[Findings]:
+    """Each is a raw page, or what was found in one."""
+    with collecting_seldom():
+        return [_extract(page) if isinstance(page, bytes) else page for page in pages]
 
 
 def _extract(member: bytes) -> Findings:

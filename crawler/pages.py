@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import item_id
-from parakh.corpus.runner import Progress
+from parakh.corpus.runner import Progress, Runner
 from parakh.corpus.sources import Source
 from parakh.crawler import warc
 from parakh.crawler.apis.collection import Collection
 from parakh.crawler.discovery import Discovery, may_be_wanted
 from parakh.crawler.forwarding import forwards_to
 from parakh.crawler.frontier import Frontier, ListedPage
+from parakh.crawler.head_start import HeadStart
 from parakh.crawler.outcomes import FetchError
 from parakh.crawler.report import SourceReport
 from parakh.crawler.warc import RawPage
@@ -28,7 +29,11 @@ _COMMIT_EVERY = 0.2  # seconds; each commit waits for the disk, and a kill costs
 _NOT_PAGES = ("image/", "video/", "audio/", "application/pdf", "application/zip", "application/json")
 
 
-def crawl_pages(corpus: Corpus, sources: Iterable[Source], progress: Progress) -> dict[str, SourceReport]:
+def crawl_pages(
+    corpus: Corpus, sources: Iterable[Source], progress: Progress, runner: Runner | None = None
+) -> dict[str, SourceReport]:
+    """Given a runner, pages that come without a delay are extracted as they come."""
+    head_start = HeadStart(runner) if runner else None
     done = total = 0
 
     def count(more_done: int, more_total: int) -> None:
@@ -37,12 +42,16 @@ def crawl_pages(corpus: Corpus, sources: Iterable[Source], progress: Progress) -
         progress("crawl", done, total or None)
 
     async def crawl_all(web: Web) -> dict[str, SourceReport]:
-        crawls = {source.name: _SourceCrawl(corpus, web, source, count) for source in sources}
+        crawls = {source.name: _SourceCrawl(corpus, web, source, count, head_start) for source in sources}
         await side_by_side(crawl.run() for crawl in crawls.values())
         return {name: crawl.report for name, crawl in crawls.items()}
 
     count(0, 0)
-    return browse(corpus, crawl_all)
+    if not head_start:
+        return browse(corpus, crawl_all)
+    reports = browse(corpus, crawl_all, meanwhile=head_start.extract_during)
+    head_start.store()
+    return reports
 
 
 async def fetch_page(web: Web, url: str, delay: float, max_megabytes: float) -> RawPage:
@@ -68,7 +77,10 @@ class _Fetched(NamedTuple):
 
 
 class _SourceCrawl:
-    def __init__(self, corpus: Corpus, web: Web, source: Source, count: Callable[[int, int], None]) -> None:
+    def __init__(
+        self, corpus: Corpus, web: Web, source: Source, count: Callable[[int, int], None], head_start: HeadStart | None
+    ) -> None:
+        self._head_start = None if source.delay else head_start
         self._corpus = corpus
         self._web = web
         self._source = source
@@ -157,9 +169,9 @@ class _SourceCrawl:
         if not self._unsaved:
             return
         name, kind = self._source.name, "factcheck" if self._source.kind == "factcheck" else "article"
-        records = {}
+        records, members = {}, [page.member for page in self._unsaved]
         with self._corpus.db.transaction():
-            captures = warc.append(self._corpus, [page.member for page in self._unsaved])
+            captures = warc.append(self._corpus, members)
             for (entry, url, content_hash, _), capture in zip(self._unsaved, captures, strict=True):
                 published = entry.date if entry.published else None
                 records[item_id(name, entry.url)] = {
@@ -170,6 +182,8 @@ class _SourceCrawl:
                 }
                 self._frontier.succeed(entry.url, content_hash)
             self._corpus.store.add(name, records)
+        if self._head_start:
+            self._head_start.offer(captures, members)
         self._unsaved.clear()
         self._saved_at = time.monotonic()
 

@@ -5,7 +5,8 @@ import logging
 import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, TypeVar
 
@@ -133,9 +134,15 @@ async def side_by_side(coroutines: Iterable[Coroutine[Any, Any, Result]]) -> lis
 
 
 def browse(
-    corpus: Corpus, work: Callable[[Web], Coroutine[Any, Any, Result]], also_registered: Iterable[str] = ()
+    corpus: Corpus,
+    work: Callable[[Web], Coroutine[Any, Any, Result]],
+    also_registered: Iterable[str] = (),
+    meanwhile: Callable[[Future[Result]], None] = lambda running: None,
 ) -> Result:
-    """Run `work` to its end. It has a thread of its own, since a notebook's already runs an event loop."""
+    """Run `work` to its end, while the caller's thread runs `meanwhile`.
+
+    `work` has a thread of its own, since a notebook's already runs an event loop.
+    """
     loop = GuardedLoop()
     web = Web(corpus, loop, also_registered)
     for site, until in frontier.pauses(corpus.db).items():
@@ -149,9 +156,11 @@ def browse(
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(run)
         try:
+            meanwhile(running)
             result = running.result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(stop.set)
+        except BaseException:
+            with suppress(RuntimeError):  # the loop is closed if the work itself failed
+                loop.call_soon_threadsafe(stop.set)
             raise
     paused = {site: host.paused_until for site, host in web.pacer.hosts.items() if host.paused_until > time.time()}
     frontier.save_pauses(corpus.db, paused)
