@@ -49,7 +49,7 @@ def crawl_pages(
     count(0, 0)
     if not head_start:
         return browse(corpus, crawl_all)
-    reports = browse(corpus, crawl_all, meanwhile=head_start.extract_during)
+    reports: dict[str, SourceReport] = browse(corpus, crawl_all, meanwhile=head_start.extract_during)
     head_start.store()
     return reports
 

@@ -237,6 +237,17 @@ def test_a_page_that_was_lost_before_its_extraction_is_fetched_again(workspace, 
     assert [bool(row["text"]) for row in kept(workspace)] == [True, True]
 
 
+def test_pages_are_extracted_as_they_come(workspace, site, monkeypatch):
+    site["/feed"] = rss(*publish(site, 20))
+    configure(workspace, {"feeds": [site.url("/feed")]})
+    monkeypatch.delattr("parakh.crawler.warc.read")
+    with workspace._writing() as runner:
+        crawl_pages(runner.corpus, runner.corpus.sources.values(), runner.progress, runner)
+    assert {row["url"]: row["title"] for row in kept(workspace)} == {
+        site.url(f"/a/{n}"): f"Story /a{n}" for n in range(20)
+    }
+
+
 def test_a_page_that_was_stored_with_a_tracking_parameter_does_not_come_again(workspace, site):
     site["/feed"] = rss(address := f"{publish(site, 1)[0]}?ref_src=feed")
     configure(workspace, {"feeds": [site.url("/feed")]})

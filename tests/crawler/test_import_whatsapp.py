@@ -1,8 +1,10 @@
 import pytest
+from pyarrow import parquet
 
 from parakh import ParakhError
 from tests.support.files import zipped
-from tests.support.pages import drawing, encoded
+from tests.support.pages import drawing, encoded, prose
+from tests.support.workspaces import configure
 
 EVENING = "2024-03-15T21:05:00"
 
@@ -137,6 +139,25 @@ def test_a_later_export_adds_only_its_new_messages(workspace, save, stored):
     assert stored("published_at") == [None, None]
     report = workspace.import_files(save("b.txt", chat("02/03/24") + chat("02/03/24", "15/03/24")), source="s")
     assert (report.added, report.updated) == (1, 2)
+
+
+def test_a_release_names_no_sender_and_a_public_one_holds_no_message(workspace, save):
+    lines = (f"15/03/24, 9:05 am - Meera Joshi: {prose(n, 20)} Ask @\u2068Ravi Kale\u2069\n" for n in range(3))
+    workspace.import_files(save("chat.txt", "".join(lines)), source="chat", label_all="fake")
+    workspace.import_files(save("a.csv", f"text,label\n{prose(9, 20)},real\n"), source="table")
+    configure(workspace, {"name": "table", "share": "text"})
+    workspace.release("1")
+    workspace.release("2", public=True)
+    private, public = (
+        [
+            row
+            for file in workspace.root.glob(f"releases/news-{version}/data/en/*.parquet")
+            for row in parquet.read_table(file).to_pylist()
+        ]
+        for version in "12"
+    )
+    assert (len(private), [row["source"] for row in public]) == (4, ["table"])
+    assert not any(name in str(private) for name in ("Meera", "Joshi", "Ravi", "Kale"))
 
 
 def test_what_is_no_chat_is_refused_as_one(workspace, save):

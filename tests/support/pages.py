@@ -80,8 +80,8 @@ def stamped(picture, seed):
         for ends in ((0, 0, width, height), (0, height, width, 0)):
             draw.line(ends, ink, max(2, width // generator.randint(40, 90)))
         return picture
-    size = width // generator.randint(6, 12)
-    at = generator.randint(size, width // 2), generator.randint(size // 2, max(size, height - 2 * size))
+    size = max(1, width // generator.randint(6, 12))
+    at = generator.randint(size, max(size, width // 2)), generator.randint(size // 2, max(size, height - 2 * size))
     left, top, right, bottom = draw.textbbox(at, "FALSE", font_size=size)
     draw.rectangle((left - 6, top - 6, right + 6, bottom + 6), ink if form == 2 else None, ink, max(2, size // 10))
     draw.text(at, "FALSE", "white" if form == 2 else ink, font_size=size, stroke_width=1)
