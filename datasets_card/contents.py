@@ -10,6 +10,7 @@ from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import Row, lent_pictures, without_text
 from parakh.corpus.runner import Runner
 from parakh.corpus.store import RELEASED
+from parakh.datasets_card.found_details import with_details
 from parakh.datasets_card.pairs.balance import balanced_pairs
 from parakh.datasets_card.pairs.fair import fair_pairs
 from parakh.datasets_card.pairs.matching import Candidate
@@ -77,8 +78,9 @@ class Contents:
     def rows(self, with_variants: bool = True) -> Iterator[Placed]:
         balanced, fair = self._balanced_partners(), self._fair_partners()
         ordered = [number for _, part in sorted(self._parts.items()) for number in part]
-        for batch in self._runner.batches("rows", ordered, _BATCH):
-            for item, placed in self._originals(batch):
+        for items, searched in with_details(self._runner, self._runner.batches("rows", ordered, _BATCH)):
+            self.scrubber.searched = searched
+            for item, placed in self._originals(items):
                 yield placed
                 for own, partner in balanced.pop(item.number, ()):
                     yield self._paired("balanced", placed, own, partner)
@@ -87,9 +89,8 @@ class Contents:
                 if with_variants and placed.row["share"] == "text":
                     yield from self._variants(item, placed.row)
 
-    def _originals(self, numbers: Sequence[int]) -> Iterator[tuple[Item, Placed]]:
+    def _originals(self, items: Sequence[Item]) -> Iterator[tuple[Item, Placed]]:
         store = self._corpus.store
-        items = list(store.items(numbers))
         cited = store.numbers({found["id"] for item in items for found in item.evidence})
         shares = {
             id_: self._rights.share(source, number)

@@ -2,7 +2,8 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from functools import partial
 from heapq import heappush, heapreplace
 
 import numpy as np
@@ -17,8 +18,9 @@ from parakh.corpus.vectors import embedded
 from parakh.datasets_card.audit import shortcuts
 from parakh.datasets_card.audit.advice import MOST_IDS, finding
 from parakh.datasets_card.audit.giveaways import giveaways
-from parakh.datasets_card.audit.probes import Sampled, probe_ngrams, probe_style
+from parakh.datasets_card.audit.probes import Guesses, Sampled, guess, scored
 from parakh.datasets_card.audit.scoring import Labels
+from parakh.datasets_card.audit.stored_guesses import stored_or_new
 from parakh.datasets_card.audit.traits import traits
 from parakh.datasets_card.contents import Placed
 
@@ -34,7 +36,8 @@ _WITHOUT_PROVENANCE = {"source": "", "url": None}
 class Auditor:
     """Keeps a few numbers for each row, and a sample of the texts."""
 
-    def __init__(self) -> None:
+    def __init__(self, guess: Callable[[Sequence[Sampled], Labels], Guesses] = guess) -> None:
+        self._guess = guess
         self._numbers = array("q")
         self._ids: list[str] = []
         self._patterns: dict[tuple[Hashable, ...], int] = {}
@@ -42,8 +45,11 @@ class Auditor:
         self._pictures: dict[str, dict[str, str]] = defaultdict(dict)
         self._samples: dict[str, list[tuple[str, int, Sampled, bool]]] = {"fake": [], "real": []}
 
+    def __len__(self) -> int:
+        return len(self._ids)
+
     def add(self, row: Row, quotable: bool) -> None:
-        text = row["text"]
+        text, id_ = row["text"], row["variant_of"] or row["id"]
         self._numbers.extend(
             (
                 row["label"] == "real",
@@ -60,9 +66,10 @@ class Auditor:
         sample, key = self._samples[row["label"]], row["id"][::-1]
         if len(sample) < _SAMPLE_A_CLASS or key > sample[0][0]:
             excerpt = text if len(text) <= _OPENING + _END else f"{text[:_OPENING]} {text[-_END:]}"
-            entry = (key, len(self._ids), Sampled(excerpt, len(text), row["language"] or "und"), quotable)
+            sampled = Sampled(excerpt, len(text), row["language"] or "und", id_, row["group"])
+            entry = (key, len(self._ids), sampled, quotable)
             (heappush if len(sample) < _SAMPLE_A_CLASS else heapreplace)(sample, entry)
-        self._ids.append(row["variant_of"] or row["id"])
+        self._ids.append(id_)
 
     def result(self, about_the_store: list[Finding]) -> ConfigAudit:
         classes, stories, splits, patterns, lengths, days = np.array(self._numbers, np.intp).reshape(-1, 6).T
@@ -100,12 +107,13 @@ class Auditor:
         _, rows, sampled, quotable = zip(*sorted(self._samples["fake"] + self._samples["real"]), strict=True)
         if not (labels := everything.among(np.array(rows))).suffice:
             return
-        ids, texts = [self._ids[row] for row in rows], [one.text for one in sampled]
+        ids, texts = [one.id for one in sampled], [one.text for one in sampled]
         shared = [text for text, may in zip(texts, quotable, strict=True) if may]
         yield shortcuts.of_words(giveaways(texts, labels), ids, lambda word: any(word in fold(text) for text in shared))
-        if probe := probe_style(sampled, labels):
-            yield shortcuts.of_style(probe, ids)
-        if probe := probe_ngrams(sampled, labels):
+        guesses = self._guess(sampled, labels)
+        if probe := scored(guesses.by_style, sampled, labels):
+            yield shortcuts.of_style(probe, guesses.example, ids)
+        if probe := scored(guesses.by_ngrams, sampled, labels):
             yield shortcuts.of_ngrams(probe, ids)
 
     def _crossings(self, stories: np.ndarray, splits: np.ndarray) -> Iterator[Finding]:
@@ -131,15 +139,15 @@ class Auditors:
 
     def __init__(self, corpus: Corpus, released: Collection[int]) -> None:
         self._corpus, self._released = corpus, released
-        self._auditors: dict[str, Auditor] = defaultdict(Auditor)
+        self._auditors = {name: Auditor(partial(stored_or_new, corpus, name)) for name in ("all", "balanced", "fair")}
 
     def add(self, placed: Placed) -> None:
-        if placed.config in ("all", "balanced", "fair"):
+        if placed.config in self._auditors:
             row = placed.whole | _WITHOUT_PROVENANCE if placed.config == "fair" else placed.whole
             self._auditors[placed.config].add(row, quotable=placed.row["text"] is not None)
 
     def result(self) -> Audit:
-        pairs = {name: auditor.result([]) for name, auditor in self._auditors.items() if name != "all"}
+        pairs = {name: auditor.result([]) for name, auditor in self._auditors.items() if name != "all" and len(auditor)}
         unread = sorted(set(self._released) - embedded(self._corpus, self._released))
         of_all = self._auditors["all"].result(list(self._about_the_store(unread)))
         return Audit.model_validate({**dict(of_all), **pairs, "meaning_compared": not unread})

@@ -10,6 +10,8 @@ from scipy.sparse import csr_array
 from parakh.corpus import style
 from parakh.datasets_card.audit.scoring import Labels, Score, score_predictions
 
+VERSION = 1
+"""Raise it when the same rows would get other guesses."""
 _LEAST_FOR_NGRAMS = 20
 _MOST_CHARACTERS_FOR_NGRAMS = 1_500_000
 _NGRAM_CHARACTERS = 400
@@ -21,6 +23,17 @@ class Sampled(NamedTuple):
     """Its opening and its end."""
     length: int
     language: str
+    id: str
+    story: str
+
+
+class Guesses(NamedTuple):
+    """Each row's log-odds of being fake, from models that have not seen its story. NaN where none was made."""
+
+    by_style: NDArray[np.float64]
+    by_ngrams: NDArray[np.float64]
+    example: str
+    """The trait of style in which the classes differ most."""
 
 
 class Probe(NamedTuple):
@@ -28,20 +41,24 @@ class Probe(NamedTuple):
     by_language: dict[str, float]
     margins: NDArray[np.float64]
     """For each row, how surely the model gave it the right label."""
-    example: str = ""
 
 
-def probe_style(rows: Sequence[Sampled], labels: Labels) -> Probe | None:
+def guess(rows: Sequence[Sampled], labels: Labels) -> Guesses:
+    by_style, example = _by_style(rows, labels)
+    return Guesses(by_style, _by_ngrams(rows, labels), example)
+
+
+def _by_style(rows: Sequence[Sampled], labels: Labels) -> tuple[NDArray[np.float64], str]:
     """Each language has a model of its own, but those with few stories share one."""
     languages, is_fake = np.array([row.language for row in rows]), labels.classes == 0
     few = [name for name in set(languages) if labels.among(languages == name).totals.min() < 3 * style.LEAST_OF_A_CLASS]
     pools = np.where(np.isin(languages, few), "", languages)
-    log_odds, probed, telling = np.zeros(len(rows)), np.zeros(len(rows), bool), []
+    log_odds, telling = np.full(len(rows), np.nan), []
     for pool in np.unique(pools):
         own = np.flatnonzero(pools == pool)
         if labels.among(own).totals.min() >= style.LEAST_OF_A_CLASS:
             names, matrix = style.trait_matrix([style.style_traits(*rows[row][:2]) for row in own.tolist()])
-            log_odds[own], probed[own] = style.out_of_fold(matrix, is_fake[own], labels.folds[own]), True
+            log_odds[own] = style.out_of_fold(matrix, is_fake[own], labels.folds[own])
             fake, real = (matrix[of_class].mean(axis=0) for of_class in (is_fake[own], ~is_fake[own]))
             # Words are left unnamed, since a source may not allow them to be quoted.
             telling += [
@@ -49,19 +66,17 @@ def probe_style(rows: Sequence[Sampled], labels: Labels) -> Probe | None:
                 for n, f, r in zip(names, fake, real, strict=True)
                 if "word " not in n
             ]
-    if not probed.any():
-        return None
-    example = ""
-    if telling:
-        _, name, fake, real, pool = max(telling)
-        example = f"{f'in {pool}, ' if pool else ''}{fake:.0%} of fake and {real:.0%} of real rows have {name}"
-    return _probe(log_odds, probed, languages, labels)._replace(example=example)
+    if not telling:
+        return log_odds, ""
+    _, name, fake, real, pool = max(telling)
+    return log_odds, f"{f'in {pool}, ' if pool else ''}{fake:.0%} of fake and {real:.0%} of real rows have {name}"
 
 
-def probe_ngrams(rows: Sequence[Sampled], labels: Labels) -> Probe | None:
+def _by_ngrams(rows: Sequence[Sampled], labels: Labels) -> NDArray[np.float64]:
     """The linear baseline: TF-IDF on the character n-grams of each word, and a linear SVM."""
+    log_odds = np.full(len(rows), np.nan)
     if labels.totals.min() < _LEAST_FOR_NGRAMS:
-        return None
+        return log_odds
     from sklearn.feature_extraction.text import TfidfTransformer
     from sklearn.svm import LinearSVC
 
@@ -73,16 +88,16 @@ def probe_ngrams(rows: Sequence[Sampled], labels: Labels) -> Probe | None:
     own = np.flatnonzero(probed)
     counts = _ngram_counts([texts[row] for row in own])
     if not counts.shape[1]:
-        return None
+        return log_odds
     features = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    log_odds, is_fake, folds = np.zeros(len(rows)), labels.classes[own] == 0, labels.folds[own]
+    is_fake, folds = labels.classes[own] == 0, labels.folds[own]
     for held_out in (folds == fold for fold in np.unique(folds)):
         if len(set(is_fake[~held_out])) == 2:
             machine = LinearSVC(class_weight="balanced", dual=True, tol=0.1, random_state=0)
             log_odds[own[held_out]] = machine.fit(features[~held_out], is_fake[~held_out]).decision_function(
                 features[held_out]
             )
-    return _probe(log_odds, probed, np.array([row.language for row in rows]), labels)
+    return log_odds
 
 
 def _ngram_counts(texts: Sequence[str]) -> Any:
@@ -103,12 +118,15 @@ def _ngram_counts(texts: Sequence[str]) -> Any:
     return matrix[:, np.flatnonzero(np.bincount(places[1]) > 1)]
 
 
-def _probe(log_odds: NDArray[np.float64], probed: NDArray[np.bool_], languages: NDArray[Any], labels: Labels) -> Probe:
+def scored(log_odds: NDArray[np.float64], rows: Sequence[Sampled], labels: Labels) -> Probe | None:
+    if not (probed := ~np.isnan(log_odds)).any():
+        return None
+    languages = np.array([row.language for row in rows])
     predicted = (log_odds <= 0).astype(np.intp)
     by_language = {
         str(name): score_predictions(predicted[own], labels.among(own)).accuracy
         for name in np.unique(languages)
         if (own := probed & (languages == name)).any() and labels.among(own).totals.min() >= style.LEAST_OF_A_CLASS
     }
-    margins = np.where(labels.classes == 0, log_odds, -log_odds) * probed
+    margins = np.nan_to_num(np.where(labels.classes == 0, log_odds, -log_odds))
     return Probe(score_predictions(predicted[probed], labels.among(probed)), by_language, margins)

@@ -83,9 +83,9 @@ def of_words(found: Giveaways, ids: Ids, quotable: Callable[[str], bool]) -> Out
     return shortcut.model_copy(update={"words": listed}), outcome
 
 
-def of_style(probe: Probe, ids: Ids) -> Outcome:
+def of_style(probe: Probe, trait: str, ids: Ids) -> Outcome:
     by_language = ", ".join(f"{name} {accuracy:.0%}" for name, accuracy in probe.by_language.items())
-    example = "; ".join(filter(None, [by_language * (len(probe.by_language) > 1), probe.example]))
+    example = "; ".join(filter(None, [by_language * (len(probe.by_language) > 1), trait]))
     tried = _Tried(probe.score, "text", example, _surest(probe))
     shortcut, outcome = _outcome("style", [tried], probe.score, ids)
     return shortcut.model_copy(update={"by_language": probe.by_language}), outcome

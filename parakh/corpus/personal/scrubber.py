@@ -2,14 +2,14 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2b
 from typing import Self
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Span
 from parakh.corpus.personal.addresses import is_safe_id, safe_address
-from parakh.corpus.personal.finder import PSEUDONYM, details
+from parakh.corpus.personal.finder import PSEUDONYM, Detail, details
 from parakh.corpus.text import fold
 
 
@@ -19,6 +19,8 @@ class Scrubber:
         self._public = frozenset(map(_account, public_handles))
         self.removed: Counter[str] = Counter()
         """By kind. Only of whole texts, since a statement or a variant repeats its text's."""
+        self.searched: Mapping[str, list[Detail]] = {}
+        """The details of the texts that have been searched already."""
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
@@ -29,10 +31,12 @@ class Scrubber:
 
     def with_spans(self, text: str, spans: Sequence[Span], counted: bool = True) -> tuple[str, list[Span]]:
         """The spans mark the same words as before. One that touches a detail covers all of its replacement."""
+        if not (found := self.searched[text] if text in self.searched else details(text)):
+            return text, list(spans)
         pieces: list[str] = []
         moves: list[tuple[int, int, int, int]] = []
         done = length = 0
-        for start, end, kind in details(text):
+        for start, end, kind in found:
             replacement = self._handle(text[start:end]) if kind == "ACCOUNT" else "" if kind == "LINK" else f"[{kind}]"
             if replacement != text[start:end]:
                 self.removed[kind.lower()] += counted
