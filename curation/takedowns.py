@@ -1,18 +1,27 @@
 """The `takedown` step: it drops the items that takedowns.txt names, and those that bring back a purged text."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from parakh.corpus.addresses import page_key
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.folder import Corpus
+from parakh.corpus.folder import LOCK_FILE, Corpus
 from parakh.corpus.item import Findings, Item
 from parakh.corpus.runner import Runner
+from parakh.corpus.staging import STAGING_SUFFIX
 from parakh.corpus.steps import Step, StepReport
+from parakh.curation.batches import Batch
 
 TAKEDOWNS_FILE = "takedowns.txt"
+TAKEN_DOWN = "taken down"
 _ID = re.compile("[0-9a-f]{20}")
+# The list is its own record of who added what, since it is written while another command holds the store.
+_SIGNED = re.compile(
+    r"(?:# \[undone by (?P<undone_by>[^]]*) at (?P<undone_at>\S+)\] )?(?P<entry>[^#\s]\S*)\s+# (?P<reason>.*?) ?"
+    r"\[by (?P<author>[^]]*) at (?P<at>\S+), batch (?P<id>\w+)\]\s*"
+)
 
 
 class Takedowns(Step):
@@ -53,18 +62,37 @@ class Takedowns(Step):
         return StepReport(self.name, sum(map(bool, findings.values())))
 
 
-def add_entries(corpus: Corpus, entries: Iterable[str], reason: str) -> list[str]:
-    """Add to the list, and give the entries as it holds them."""
+def checked_entries(corpus: Corpus, entries: Iterable[str]) -> list[str]:
+    """As the list would hold them."""
     checked = list(dict.fromkeys(_checked(entry.strip(), "A takedown") for entry in entries))
-    for id_ in filter(_ID.fullmatch, checked):
-        corpus.store.item(id_)
-    path = corpus.root / TAKEDOWNS_FILE
-    listed, remark = set(read_entries(path)), f"  # {' '.join(reason.split())}" if reason.strip() else ""
-    if lines := [f"{entry}{remark}\n" for entry in checked if entry not in listed]:
-        unfinished = path.exists() and not path.read_bytes().endswith(b"\n")
-        with path.open("a", encoding="utf-8") as file:
-            file.write("\n" * unfinished + "".join(lines))
+    corpus.store.required(list(filter(_ID.fullmatch, checked)))
     return checked
+
+
+def add_entries(corpus: Corpus, entries: Iterable[str], batch: Batch) -> None:
+    """An entry that is listed already is added again, so that it outlasts the undoing of either batch."""
+    remark = f"{batch.reason} [by {batch.author} at {batch.at}, batch {batch.id}]".lstrip()
+    with _editing(corpus) as lines:
+        lines += [f"{entry}  # {remark}" for entry in entries]
+
+
+def takedown_batches(corpus: Corpus) -> list[tuple[Batch, list[str]]]:
+    """Each with its entries."""
+    found: dict[str, tuple[Batch, list[str]]] = {}
+    for line in filter(None, map(_SIGNED.fullmatch, _lines(corpus.root / TAKEDOWNS_FILE))):
+        signed = {name: value for name, value in line.groupdict().items() if name != "entry"}
+        batch, entries = found.setdefault(line["id"], (Batch(summary=TAKEN_DOWN, **signed), []))  # type: ignore[arg-type]
+        entries.append(line["entry"])
+        batch.size += 1
+    return list(found.values())
+
+
+def withdraw_entries(corpus: Corpus, batch: Batch) -> None:
+    """A batch's lines stay, as comments."""
+    with _editing(corpus) as lines:
+        for place, signed in enumerate(map(_SIGNED.fullmatch, lines)):
+            if signed and signed["id"] == batch.id and not signed["undone_at"]:
+                lines[place] = f"# [undone by {batch.undone_by} at {batch.undone_at}] {lines[place]}"
 
 
 def named_by(corpus: Corpus, entries: Collection[str]) -> set[int]:
@@ -77,12 +105,28 @@ def named_by(corpus: Corpus, entries: Collection[str]) -> set[int]:
 
 def read_entries(path: Path) -> list[str]:
     """The first word of each line. A list that cannot be read stops the release: ignoring it would leak."""
+    numbered = ((number, line.split()) for number, line in enumerate(_lines(path), 1))
+    return [_checked(words[0], f"{path}, line {number}") for number, words in numbered if words and words[0][0] != "#"]
+
+
+def _lines(path: Path) -> list[str]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+        return path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
     except UnicodeDecodeError:
         raise ParakhError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    numbered = ((number, line.split()) for number, line in enumerate(lines, 1))
-    return [_checked(words[0], f"{path}, line {number}") for number, words in numbered if words and words[0][0] != "#"]
+
+
+@contextmanager
+def _editing(corpus: Corpus) -> Iterator[list[str]]:
+    """The list is replaced whole, so that a kill leaves no half of a batch. Its lock is held only for that moment."""
+    from filelock import FileLock
+
+    path = (corpus.root / TAKEDOWNS_FILE).resolve()
+    with FileLock(corpus.root / f"{LOCK_FILE}-takedowns"):
+        read_entries(path)
+        yield (lines := _lines(path))
+        (partial := path.with_suffix(STAGING_SUFFIX)).write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        partial.replace(path)
 
 
 def _checked(entry: str, origin: str) -> str:

@@ -26,13 +26,15 @@ from parakh.datasets_card.pairs.balance import Balance
 from parakh.datasets_card.pairs.fair import Fair
 from parakh.purge import Purged, purge
 from parakh.user_steps import added_steps
+from parakh.workbench.search.step import Indexing
 
 BUILT_IN: tuple[type[Step], ...] = (
     *(Extract, Clean, Takedowns, Identify, Claims, Images, Deduplicate, Embed, Stories),
-    *(Enrich, Translate, FindEvidence, Votes, Labelling, Splitting, Balance, Fair, Augment),
+    *(Enrich, Translate, FindEvidence, Votes, Labelling, Splitting, Balance, Fair, Augment, Indexing),
 )
 # Once one of these has run, a release without it would differ in its groups, labels or pairs.
 _CAUGHT_UP_BY_A_RELEASE = (Enrich.name, FindEvidence.name)
+_AFTER_SPLITTING = (Balance.name, Fair.name, Indexing.name)
 
 
 class Pipeline:
@@ -50,9 +52,9 @@ class Pipeline:
         reports = []
         for name in self.plan(only, {*skip, *self._corpus.settings.skip}.difference(only)):
             report = self.steps[name].run(self._runner)
-            reports += [report] * (name != Takedowns.name or bool(report.processed))
+            reports += [report] * (name not in (Takedowns.name, Indexing.name) or bool(report.processed))
             if name == Takedowns.name and (returned := self._corpus.store.with_layer(name, holding="purged")):
-                purge(self._corpus, returned, self.steps.values())
+                self._purge(returned)
         return reports
 
     def plan(self, only: Collection[str], skip: Collection[str]) -> list[str]:
@@ -67,7 +69,7 @@ class Pipeline:
         for name, step in reversed(self.steps.items()):
             if name in wanted:
                 wanted.update(step.needs, step.filters)
-        wanted.update([Extract.name, Takedowns.name], [Balance.name, Fair.name] * (Splitting.name in wanted))
+        wanted.update([Extract.name, Takedowns.name], _AFTER_SPLITTING * (Splitting.name in wanted))
         return [name for name in self.steps if name in wanted and name not in skip]
 
     def prepare_release(self) -> list[StepReport]:
@@ -93,7 +95,13 @@ class Pipeline:
 
     def purge(self, numbers: Sequence[int]) -> Purged:
         self.curate([Deduplicate.name])
-        return purge(self._corpus, numbers, self.steps.values())
+        return self._purge(numbers)
+
+    def _purge(self, numbers: Sequence[int]) -> Purged:
+        purged = purge(self._corpus, numbers, self.steps.values())
+        # A search takes no lock, so one may have indexed the items again before they were gone.
+        self.steps[Indexing.name].erase(self._corpus, numbers)
+        return purged
 
 
 def curate(runner: Runner, only: Collection[str] = (), skip: Collection[str] = ()) -> list[StepReport]:

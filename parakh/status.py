@@ -1,20 +1,16 @@
-"""What `status` and `show` report."""
+"""What `status` reports."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING
 
-from parakh.annotation.ledger import vote_history
-from parakh.annotation.progress import Stuck, stuck_items
 from parakh.corpus.folder import Corpus
 from parakh.corpus.funnel import Tally, funnel
 from parakh.corpus.item import DECISIONS
 from parakh.corpus.links import CONFLICTS
-from parakh.corpus.rows import Row, rows
-from parakh.corpus.verdicts import read_verdict
-from parakh.crawler import frontier
-from parakh.datasets_card.pairs.balance import matched_by_language
-from parakh.datasets_card.pairs.fair import FairLanguage, fair_languages
+
+if TYPE_CHECKING:
+    from parakh.annotation.progress import Stuck
+    from parakh.datasets_card.pairs.fair import FairLanguage
 
 _LISTED = 50
 
@@ -44,7 +40,7 @@ class Status:
     by_source: dict[str, Tally]
     matched: dict[str, int]
     """By language, the items that have a partner in the `balanced` config."""
-    fair: dict[str, FairLanguage]
+    fair: dict[str, "FairLanguage"]
     awaiting_curation: int
     not_fetched: list[FetchProblem]
     unknown_ratings: dict[str, int]
@@ -54,26 +50,16 @@ class Status:
     conflict_count: int
     conflicts: list[tuple[str, str]]
     """The ids of an item and of the copy or the fact-check that contradicts its label."""
-    stuck: list[Stuck]
+    stuck: list["Stuck"]
     """What was sent to annotators, and is neither settled nor with anyone."""
 
 
-@dataclass
-class Event:
-    at: str
-    event: str
-    detail: dict[str, Any]
-
-
-@dataclass
-class History:
-    item: Row
-    events: list[Event]
-    links: list[dict[str, Any]]
-    votes: list[dict[str, Any]]
-
-
 def status(corpus: Corpus) -> Status:
+    from parakh.corpus.verdicts import read_verdict
+    from parakh.crawler import frontier
+    from parakh.datasets_card.pairs.balance import matched_by_language
+    from parakh.datasets_card.pairs.fair import fair_languages
+
     store = corpus.store
     with corpus.db.transaction():
         counts, failures = funnel(store), store.failures()
@@ -88,7 +74,7 @@ def status(corpus: Corpus) -> Status:
             counts.by_source,
             matched=matched_by_language(corpus),
             fair=fair_languages(corpus),
-            awaiting_curation=len(store.changed(("record", *DECISIONS), store.watermark("split"))),
+            awaiting_curation=store.count_changed(("record", *DECISIONS), store.watermark("split")),
             not_fetched=[FetchProblem(*problem) for problem in frontier.problems(corpus.db)],
             unknown_ratings={
                 rating: count
@@ -99,20 +85,16 @@ def status(corpus: Corpus) -> Status:
             failures=[StepFailure(ids[number], step, error) for number, step, error in failures[:_LISTED]],
             conflict_count=corpus.links.count(CONFLICTS),
             conflicts=[(ids[link.earlier], ids[link.later]) for link in conflicts],
-            stuck=stuck_items(corpus),
+            stuck=_stuck(corpus),
         )
 
 
-def history(corpus: Corpus, id_: str) -> History:
-    store = corpus.store
-    with corpus.db.transaction():
-        item = store.item(id_)
-        events = [
-            Event(datetime.fromtimestamp(at, UTC).isoformat(), name, detail)
-            for at, name, detail in store.history(item.number)
-        ]
-        others = {link: link.earlier + link.later - item.number for link in sorted(corpus.links.of([item.number]))}
-        ids = store.ids(others.values())
-        links = [{"id": ids[other], "kind": link.kind, "score": link.score} for link, other in others.items()]
-        votes = vote_history(corpus.db, item.number)
-    return History(next(rows(corpus, [item])), [event for event in events if event.detail], links, votes)
+def _stuck(corpus: Corpus) -> list["Stuck"]:
+    """The annotation package is slow to import, and most workspaces have asked nobody."""
+    from parakh.annotation.tables.questions import Questions
+
+    if not Questions(corpus.db).exist():
+        return []
+    from parakh.annotation.progress import stuck_items
+
+    return stuck_items(corpus)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from parakh.corpus.database import EACH, each
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Split
-from parakh.corpus.links import components
 from parakh.corpus.vectors import embedded
 
 PRECEDENCE: tuple[Split, ...] = ("test", "validation", "train")
@@ -34,8 +33,7 @@ Group = list[Member]
 
 def groups_of(corpus: Corpus, changed: Collection[int]) -> list[Group]:
     """The groups that hold a changed item, each with its earliest member first."""
-    numbers, links = corpus.links.reached(changed)
-    group_of = components(numbers, (link[:2] for link in links))
+    numbers = group_of = corpus.links.stories(changed)
     sql = f"SELECT item, split, provisional FROM split_ledger WHERE item IN {EACH}"
     ledger = {number: (split, provisional) for number, split, provisional in corpus.db.execute(sql, each(numbers))}
     with_meaning, turns = embedded(corpus, numbers), corpus.store.turns()

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
 from os import PathLike
@@ -61,6 +61,11 @@ class Access:
         ):
             runner.given_steps = self._steps
             yield runner
+
+
+def listed_ids(given: str | Iterable[str]) -> list[str]:
+    """One id, or several, as people paste them."""
+    return [id_.strip().lower() for id_ in ([given] if isinstance(given, str) else given)]
 
 
 @contextmanager

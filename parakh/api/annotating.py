@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from parakh.api.access import Access
+from parakh.api.access import Access, listed_ids
 from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import SETTINGS_FILE, Corpus
@@ -115,7 +115,7 @@ class Annotating(Access):
             corpus = runner.corpus
             explained, abstentions = _read_explanations(explanations) if explanations else ([], 0)
             all_queues = _queues(corpus, chosen, explained)
-            named = None if ids is None else _numbers(corpus, [ids] if isinstance(ids, str) else list(ids))
+            named = None if ids is None else frozenset(corpus.store.required(listed_ids(ids)))
             with _connected(corpus) as (studio, projects):
                 curate(runner, only=["split"])
                 pulled = _pull(runner, studio, projects)
@@ -154,16 +154,18 @@ class Annotating(Access):
             return annotation_status(corpus)
 
     def _annotate_first(self, corpus: Corpus) -> list[int]:
-        """The items whose labels conflict, those that are close to a fact-check that sets no label, and `fair`'s."""
+        """The items whose labels conflict, those close to a fact-check that sets no label, suspects, and `fair`'s."""
         from parakh.datasets_card.pairs.fair import fair_numbers
+        from parakh.workbench.search.suspects import Suspects
 
         store = corpus.store
         conflicts = (link[: 1 if link.kind == "dispute" else 2] for link in corpus.links.of_kinds(CONFLICTS))
         close = {link.earlier for link in corpus.links.of_kinds(["evidence"])}
         unchecked = "coalesce(label_basis, '') NOT IN ('factcheck', 'override')"
         fair = {number for pair in fair_numbers(corpus) for number in pair}
-        ranked = (*conflicts, *store.values(["number"], close, unchecked), *store.values(["number"], fair, unchecked))
-        return list(dict.fromkeys(number for numbers in ranked for number in numbers))
+        suspects = ([number] for number in Suspects(corpus, self._progress).likeliest())
+        close_ones, of_fair = (store.values(["number"], numbers, unchecked) for numbers in (close, fair))
+        return list(dict.fromkeys(n for numbers in (*conflicts, *close_ones, *suspects, *of_fair) for n in numbers))
 
 
 def agreement(votes: str | PathLike[str], *, target: float = 0.8, dawid_skene: bool = False) -> "Agreement":
@@ -203,14 +205,6 @@ def _pull(runner: Runner, studio: "Studio", projects: "Projects", everything: bo
         curate(runner, only=["label"])
         store.set_watermark(_APPLIED_VOTES, b"")
     return pull.report()
-
-
-def _numbers(corpus: Corpus, ids: Sequence[str]) -> frozenset[int]:
-    numbers = corpus.store.numbers(ids)
-    if unknown := [id_ for id_ in ids if id_ not in numbers]:
-        more = f", nor with {len(unknown) - 1:,} of the others" if unknown[1:] else ""
-        raise ParakhError(f"There is no item with the id '{unknown[0]}'{more}. Nothing was sent.")
-    return frozenset(numbers.values())
 
 
 def _queues(corpus: Corpus, chosen: Iterable[str], explained: Sequence["Explanation"]) -> list["Queue"]:

@@ -1,32 +1,33 @@
 """From a workspace to a published dataset, and from a published dataset back to its texts."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parakh.api.access import Access
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.folder import REPORT_FILE, WorkspaceBusyError
+from parakh.corpus.folder import REPORT_FILE
 from parakh.corpus.releases import Audit, dataset_folder
 from parakh.corpus.runner import Progress, silent
 from parakh.corpus.sources import DEFAULT_DELAY
-from parakh.datasets_card.release import Release, audit, release_folder, write_release
+from parakh.datasets_card.release import Release, release_folder, write_release
 
 if TYPE_CHECKING:
     from parakh.datasets_card.publishing import Published
     from parakh.hydration import Hydrated
+    from parakh.workbench.differences import Differences
 
 
 class Releasing(Access):
     def audit(self) -> Audit:
         """Bring labels and splits up to date, and look for leaks and shortcuts."""
         from parakh.pipeline import Pipeline
+        from parakh.workbench.search.findings import audit_as_it_stands
 
         with self._writing() as runner:
             Pipeline(runner).prepare_release()
-            return audit(runner)
+            return audit_as_it_stands(runner)
 
     def release(self, version: str, *, public: bool = False) -> Release:
         """Bring labels and splits up to date, and write releases/NAME-VERSION.
@@ -38,6 +39,7 @@ class Releasing(Access):
         from parakh.curation.splitting.members import make_final
         from parakh.pipeline import Pipeline
         from parakh.provenance import provenance, what_is_behind
+        from parakh.workbench.search.findings import keep_audit
 
         with self._writing() as runner:
             corpus = runner.corpus
@@ -47,27 +49,21 @@ class Releasing(Access):
             made = provenance(corpus, pipeline.unfinished())
             written = write_release(runner, version, public, made)
             make_final(corpus)
+            keep_audit(runner, written.audit, corpus.store.revision())
             written.notes += what_is_behind(corpus, pipeline, reports, made.unfinished_steps)
             return written
 
-    def take_down(self, id_or_url: str, *, reason: str = "") -> list[str]:
-        """Keep an item and its copies out of every later release. Gives the ids that it reaches today.
+    def diff(self, before: str, after: str) -> "Differences":
+        """The rows that were added, removed, relabelled, moved or reworded between two releases, with the reasons.
 
         Args:
-            id_or_url: An item's id, or the address of a page, which need not have been fetched yet.
-            reason: Why. It is kept beside the entry in takedowns.txt.
+            before: A version of this workspace, a release's folder, or OWNER/NAME[@VERSION] on the Hub.
+            after: Another.
         """
-        from parakh.curation.duplicates.step import COPIES
-        from parakh.curation.takedowns import add_entries, named_by
-        from parakh.pipeline import Pipeline
+        from parakh.workbench.differences import differences
 
         with self._reading() as corpus:
-            entries = add_entries(corpus, [id_or_url], reason)
-        # The list is written even while a crawl holds the workspace. Whatever runs next applies it.
-        with suppress(WorkspaceBusyError), self._writing() as runner:
-            Pipeline(runner).apply_decisions()
-        with self._reading() as corpus:
-            return list(corpus.store.ids(corpus.links.reached(named_by(corpus, entries), COPIES)[0]).values())
+            return differences(str(before), str(after), corpus)
 
     def publish(self, version: str, repository: str, *, private: bool = True) -> "Published":
         """Upload a public-form release to the Hugging Face Hub, and tag it.

@@ -1,6 +1,6 @@
 """The Python API. Each command is one method; heavy packages load only when a method needs them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from os import PathLike
@@ -8,26 +8,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from parakh.api.annotating import Annotating
+from parakh.api.editing import Editing
 from parakh.api.importing import Importing
 from parakh.api.releasing import Releasing
-from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import SOURCES_FILE, Corpus
-from parakh.corpus.rows import Row, rows, rows_with_variants
 from parakh.corpus.runner import Progress, silent
 from parakh.corpus.sources import Source
 from parakh.corpus.steps import StepReport
 from parakh.crawler.report import SourceReport
 from parakh.datasets_card.release import Release, release_folder
-from parakh.status import History, Status, history, status
 
 if TYPE_CHECKING:
     from parakh.crawler.survey import SourceCheck
-    from parakh.purge import Purged
     from parakh.user_steps import UserStep
 
 
-class Workspace(Importing, Annotating, Releasing):
+class Workspace(Importing, Editing, Annotating, Releasing):
     """A folder in which a dataset is built. Its settings are read afresh by every call."""
 
     @classmethod
@@ -154,77 +151,6 @@ class Workspace(Importing, Annotating, Releasing):
             release_folder(corpus, version)
         require_a_source(self.sources(), reports := self.crawl())
         return Run(reports, self.curate(), self.release(version, public=public))
-
-    def status(self) -> Status:
-        """What came in, what was dropped and why, and what needs attention."""
-        with self._reading() as corpus:
-            return status(corpus)
-
-    def show(self, item_id: str) -> History:
-        """An item with its history, links and votes.
-
-        Args:
-            item_id: As `export` gives it.
-        """
-        with self._reading() as corpus:
-            return history(corpus, item_id)
-
-    def export(self, *, variants: bool = False) -> Iterator[Row]:
-        """Every item, dropped ones too, in the order in which they came.
-
-        Args:
-            variants: Follow each item with its variants.
-        """
-        with self._reading() as corpus:
-            yield from (rows_with_variants if variants else rows)(corpus, corpus.store.items())
-
-    def override(
-        self,
-        item_id: str,
-        *,
-        reason: str,
-        label: str | None = None,
-        language: str | None = None,
-        drop: bool = False,
-        keep: bool = False,
-        duplicate_of: str | None = None,
-        clear: bool = False,
-    ) -> Row:
-        """Correct an item and its copies. Gives the item, with `copies_reached`: how many other items it reached.
-
-        Args:
-            item_id: As `export` gives it.
-            reason: Why. It is kept in the item's history.
-            label: `fake`, `real` or `none`.
-            language: A language's code.
-            drop: Drop it.
-            keep: Keep it, whatever a step found. It then counts as nobody's copy.
-            duplicate_of: Drop it as a copy of the item with this id.
-            clear: Withdraw earlier overrides.
-        """
-        from parakh.curation.override import Correction, override
-        from parakh.pipeline import Pipeline
-
-        changes = {"label": label, "language": language, "drop": drop, "keep": keep, "duplicate_of": duplicate_of}
-        correction = validated(Correction, {"reason": reason, "clear": clear, **changes}, "The override")
-        with self._writing() as runner:
-            runner.corpus.store.item(item_id)
-            pipeline = Pipeline(runner)
-            pipeline.curate(only=["dedup"])
-            copies = override(runner.corpus, item_id, correction)
-            pipeline.apply_decisions()
-        return self.show(item_id).item | {"copies_reached": len(copies)}
-
-    def purge(self, item_id: str) -> "Purged":
-        """Erase an item and its copies for good. No later crawl or import brings their text back.
-
-        Args:
-            item_id: As `export` gives it.
-        """
-        from parakh.pipeline import Pipeline
-
-        with self._writing() as runner:
-            return Pipeline(runner).purge([runner.corpus.store.item(item_id).number])
 
     def backup(self, destination: str | PathLike[str]) -> Path:
         """Copy the workspace, even while a command is running in it.

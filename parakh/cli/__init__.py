@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from parakh.cli import annotate, building, importing, items, modeling, releasing, sources
+from parakh.cli import annotate, building, editing, importing, items, modeling, releasing, sources
 from parakh.cli.output import complain
 from parakh.corpus.errors import ParakhError
 
@@ -16,6 +16,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.add_typer(building.app)
 app.add_typer(importing.app)
 app.add_typer(items.app)
+app.add_typer(editing.app)
 app.add_typer(releasing.app)
 app.add_typer(modeling.app)
 app.add_typer(sources.app, name="sources")

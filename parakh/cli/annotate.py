@@ -14,6 +14,7 @@ from parakh.api import annotating
 from parakh.api.workspace import Workspace
 from parakh.cli.agreement import render_agreement
 from parakh.cli.output import AsJson, counted, listed, opened, progress_display, report, say, table
+from parakh.cli.selection import Find, IdsFile, chosen
 from parakh.corpus.errors import ParakhError
 
 if TYPE_CHECKING:
@@ -60,9 +61,8 @@ def serve(
 def push(
     context: typer.Context,
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Only these items.")] = None,
-    ids_from: Annotated[
-        Path | None, typer.Option("--file", metavar="FILE", help="Only the items whose ids this file lists.")
-    ] = None,
+    file: IdsFile = None,
+    find: Find = None,
     queue: Annotated[
         str, typer.Option(metavar="NAME,...", help="labels (the default), translations or spot-checks.")
     ] = "",
@@ -77,11 +77,10 @@ def push(
     as_json: AsJson = False,
 ) -> None:
     """Pass on skips and disagreements, and give out new tasks, the most urgent first."""
-    named = [*(ids or ()), *_listed_ids(ids_from)] if ids_from else ids or None
     with opened(context) as workspace:
         pushed = workspace.push(
             *listed(queue),
-            ids=named,
+            ids=chosen(workspace, ids, file, find),
             languages=listed(language),
             basis=listed(basis),
             limit=limit,
@@ -121,18 +120,6 @@ def agreement(
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """How far each queue had come at the last pull, who has open tasks, and what is stuck."""
     report(Workspace(context.obj).annotation_status(), as_json, _render_status)
-
-
-def _listed_ids(path: Path) -> list[str]:
-    """A table with the column `id`, or an id on each line."""
-    from parakh.crawler.importing.tables import read_table
-
-    if path.suffix.lower() in ("", ".txt"):
-        return listed(path.read_text(encoding="utf-8-sig", errors="replace"))
-    rows = [row for _, row in read_table(path, ["id"])]
-    if any("id" not in row for row in rows):
-        raise ParakhError(f"{path} has no column `id`. Add that heading, or list the ids in a .txt file.")
-    return [str(row["id"]).strip() for row in rows if row["id"]]
 
 
 def _render_served(served: annotating.Served) -> None:

@@ -1,6 +1,7 @@
-"""Looking at items and correcting them: status, show, export, override, purge, backup."""
+"""Looking at items: status, find, show, export, backup."""
 
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,16 +9,19 @@ import typer
 
 from parakh.api.workspace import Workspace
 from parakh.cli.annotate import render_stuck
-from parakh.cli.output import AsJson, counted, opened, report, say, table, write_json
-from parakh.corpus.rows import Row
-from parakh.status import History, Status
+from parakh.cli.output import AsJson, counted, opened, plain, report, say, table, write_json
+from parakh.cli.selection import Filters, with_filters
+from parakh.cli.showing import render_history
+from parakh.status import Status
+from parakh.workbench.wording import Piece, excerpts, headline, marked
 
 if TYPE_CHECKING:
-    from parakh.purge import Purged
+    from parakh.workbench.search.found import Found
 
 app = typer.Typer()
-ItemId = Annotated[str, typer.Argument(metavar="ID")]
-_SHOWN = 10
+_SHOWN, _FOUND_SHOWN = 10, 20
+_EXCERPT = 200  # characters
+_COUNTED = ("status", "label", "language", "source")
 
 
 @app.command()
@@ -27,54 +31,45 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def show(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> None:
-    """An item and its whole history."""
-    report(Workspace(context.obj).show(item_id), as_json, _render_history)
+@with_filters
+def find(context: typer.Context, filters: Filters, as_json: AsJson = False) -> None:
+    """Search the items by their words and columns, and for labels that may be wrong."""
+    with opened(context) as workspace:
+        found = filters.found_in(workspace)
+    if as_json:
+        for row in found:
+            write_json(row)
+    else:
+        is_cut = (filters.limit, filters.sample) == (None, None) and len(found) > _FOUND_SHOWN
+        _render_found(found[:_FOUND_SHOWN] if is_cut else found)
+        if is_cut:
+            say("--limit shows more, and --json all of them.")
 
 
 @app.command()
+def show(
+    context: typer.Context, item_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False
+) -> None:
+    """An item: why it has its label, its story and its whole history."""
+    report(Workspace(context.obj).show(item_id), as_json, render_history)
+
+
+@app.command()
+@with_filters
 def export(
     context: typer.Context,
+    filters: Filters,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new .jsonl, .csv or .parquet file.")] = None,
+    format_: Annotated[str | None, typer.Option("--format", metavar="jsonl|csv|parquet")] = None,
     variants: Annotated[bool, typer.Option("--variants", help="Each followed by its variants.")] = False,
-    _: Annotated[bool, typer.Option("--json", hidden=True)] = False,
+    as_json: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
-    """Print every item, dropped ones too, as JSON Lines."""
-    for row in Workspace(context.obj).export(variants=variants):
-        write_json(row)
-
-
-@app.command()
-def override(
-    context: typer.Context,
-    item_id: ItemId,
-    reason: Annotated[str, typer.Option(help="Why. It is kept in the item's history.")],
-    label: Annotated[str | None, typer.Option(metavar="fake|real|none")] = None,
-    language: Annotated[str | None, typer.Option(metavar="CODE")] = None,
-    drop: Annotated[bool, typer.Option("--drop", help="Drop it.")] = False,
-    keep: Annotated[bool, typer.Option("--keep", "--not-duplicate", help="Keep it, whatever a step found.")] = False,
-    duplicate_of: Annotated[str | None, typer.Option(metavar="ID", help="Drop it as a copy of that item.")] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Withdraw earlier overrides.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Correct an item and its copies, in a way that survives reruns."""
+    """Print every item, dropped ones too, or those that `find` would give, as JSON Lines, CSV or Parquet."""
     with opened(context) as workspace:
-        row = workspace.override(
-            item_id,
-            reason=reason,
-            label=label and label.lower(),
-            language=language and language.lower(),
-            drop=drop,
-            keep=keep,
-            duplicate_of=duplicate_of,
-            clear=clear,
-        )
-    report(row, as_json, _render_outcome)
-
-
-@app.command()
-def purge(context: typer.Context, item_id: ItemId, as_json: AsJson = False) -> None:
-    """Erase an item and its copies for good, with their raw pages and pictures."""
-    report(Workspace(context.obj).purge(item_id), as_json, _render_purge)
+        ids = filters.found_in(workspace).ids if filters else None
+    count = workspace.export_to(out or sys.stdout.buffer, ids, variants=variants, format=format_)
+    if out:
+        report({"path": out, "rows": count}, as_json, lambda _: say(f"Wrote {count:,} rows to {out}"))
 
 
 @app.command()
@@ -127,51 +122,23 @@ def _section(headings: Sequence[str], rows: Sequence[Sequence[object]], count: i
         say(f"and {count - len(rows):,} more")
 
 
-def _render_history(history: History) -> None:
-    table(("Field", "Value"), _flattened({name: value for name, value in history.item.items() if name != "evidence"}))
-    evidence = [
-        (found["id"], found["score"], "firm" if found["firm"] else "", found["verdict"], found["claim"], found["url"])
-        for found in history.item["evidence"]
-    ]
-    _section(("Evidence", "Score", "Match", "Verdict", "Claim", "Link"), evidence, len(evidence))
-    events = [(event.at, event.event, _brief(event.detail)) for event in history.events]
-    _section(("When", "What", "Findings"), events, len(events))
-    links = [(link["id"], link["kind"], float(link["score"])) for link in history.links]
-    _section(("Linked to", "As", "Score"), links, len(links))
-    votes = [
-        (vote["made_at"], vote["queue"], vote["author"], vote["summary"], vote["status"]) for vote in history.votes
-    ]
-    _section(("Voted", "Queue", "By", "Answer", ""), votes, len(votes))
+def _render_found(found: "Found") -> None:
+    for row in found:
+        typer.echo(f"{typer.style(row['id'], bold=True)}  {plain(headline(row))}")
+        for pieces in (marked(row["title"] or "", found.spellings), *excerpts(row, found.spellings, _EXCERPT)):
+            _render_pieces(pieces)
+        if "similarity" in row:
+            say(f"  Similarity {row['similarity']:.2f}")
+        if suspicion := row.get("suspicion"):
+            say(f"  Suspect ({suspicion['score']:.0%}). {' '.join(suspicion['reasons'])}")
+        say()
+    shown = f", and {len(found):,} {'is' if len(found) == 1 else 'are'} shown"
+    say(f"{found.total:,} {'item matches' if found.total == 1 else 'items match'}{shown * (len(found) < found.total)}.")
+    for facet in _COUNTED if found.total > 1 else ():
+        if len(counts := found.facets[facet]) > 1 and sum(counts.values()) == found.total:
+            say(f"By {facet}: {counted(dict(list(counts.items())[:_SHOWN]))}" + ", and others" * (len(counts) > _SHOWN))
 
 
-def _flattened(value: object, name: str = "") -> Iterator[tuple[str, object]]:
-    """A line for each plain value, named as in `images.1.findings.notes`."""
-    if isinstance(value, list) and len(value) == 1:
-        yield from _flattened(value[0], name)
-    elif isinstance(value, dict | list):
-        for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
-            yield from _flattened(part, f"{name}.{key}".lstrip("."))
-    elif value not in (None, ""):
-        yield name, str(value)
-
-
-def _brief(detail: Row) -> str:
-    values = ((name, str(value)) for name, value in detail.items() if value not in (None, [], {}, ""))
-    return "; ".join(f"{n} = {v if len(v) <= 80 or n in ('reason', 'error') else v[:79] + '…'}" for n, v in values)
-
-
-def _render_outcome(row: Row) -> None:
-    state = f"dropped ({row['reason']})" if row["reason"] else "kept"
-    say(f"{row['id']} is {state}, with label {row['label'] or 'none'} and language {row['language'] or 'unknown'}.")
-    if copies := row["copies_reached"]:
-        say(f"It reached {copies + 1:,} items: this one and its {copies:,} {'copy' if copies == 1 else 'copies'}.")
-
-
-def _render_purge(purged: "Purged") -> None:
-    say(f"Erased {', '.join(purged.ids)} and {purged.pictures} picture files.")
-    if purged.still_in:
-        say(f"These items may hold the same words: {', '.join(purged.still_in)}.")
-    if purged.awaiting:
-        say(purged.awaiting)
-    if purged.releases:
-        say(f"Releases are never changed, so these may still hold it: {', '.join(purged.releases)}.")
+def _render_pieces(pieces: Sequence[Piece]) -> None:
+    if any(piece.text for piece in pieces):
+        typer.echo("  " + "".join(typer.style(plain(text), reverse=is_marked or None) for text, is_marked in pieces))

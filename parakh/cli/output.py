@@ -31,6 +31,15 @@ def say(line: object = "") -> None:
     typer.echo(plain(line))
 
 
+def heading(title: str, first: bool = False) -> None:
+    typer.secho("\n" * (not first) + plain(title), bold=True)
+
+
+def remark(note: str) -> None:
+    """Beside data that a program may be reading."""
+    typer.echo(plain(note), err=True)
+
+
 def complain(message: str) -> None:
     typer.echo(f"parakh: {plain(message)}", err=True)
 
@@ -57,18 +66,18 @@ def counted(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count:,}" for name, count in sorted(counts.items(), key=lambda pair: -pair[1]))
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> None:
     """Aligned columns that are never cut short, so that an id or an address can be copied."""
     from rich.cells import cell_len
 
     rows = list(rows)
-    numeric = [any(type(row[index]) in (int, float) for row in rows) for index in range(len(headings))]
-    lines = [[_cell(value) for value in row] for row in (headings, *rows)]
+    lines = [[_cell(value) for value in row] for row in (headings, *rows) if row]
+    numeric = [any(type(row[index]) in (int, float) for row in rows) for index in range(len(lines[0]) if lines else 0)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
         cells = (gap + cell if right else cell + gap for cell, gap, right in zip(line, gaps, numeric, strict=True))
-        typer.secho("  ".join(cells).rstrip(), bold=line is lines[0])
+        typer.secho(" " * indent + "  ".join(cells).rstrip(), bold=bool(headings) and line is lines[0])
 
 
 def _cell(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Checking and sharing a dataset: audit, report, release, takedown, publish, hydrate."""
+"""Checking and sharing a dataset: audit, report, release, diff, publish, hydrate."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from parakh.api import releasing
-from parakh.cli.output import AsJson, counted, located, opened, progress_display, report, say, table
+from parakh.api.workspace import Workspace
+from parakh.cli.output import AsJson, counted, heading, located, opened, progress_display, report, say, table
+from parakh.corpus.folder import SETTINGS_FILE
 from parakh.corpus.releases import Audit, ConfigAudit
 from parakh.corpus.sources import DEFAULT_DELAY
 from parakh.datasets_card.release import Release
+from parakh.workbench.wording import shortened
 
 if TYPE_CHECKING:
     from parakh.datasets_card.publishing import Published
     from parakh.hydration import Hydrated
+    from parakh.workbench.differences import Difference, Differences
 
 app = typer.Typer()
 Version = Annotated[str, typer.Argument(metavar="VERSION", help="A new version, such as 1.0.")]
@@ -51,17 +55,23 @@ def release(context: typer.Context, version: Version, public: Public = False, as
 
 
 @app.command()
-def takedown(
+def diff(
     context: typer.Context,
-    entry: Annotated[str, typer.Argument(metavar="ID|URL")],
-    reason: Annotated[str, typer.Option(help="Why. It is kept beside the entry.")] = "",
+    before: Annotated[
+        str, typer.Argument(metavar="A", help="A version, a folder, or OWNER/NAME[@VERSION] on the Hub.")
+    ],
+    after: Annotated[str, typer.Argument(metavar="B")],
+    limit: Annotated[int, typer.Option(min=0, help="The most rows of each kind to list. --json has all.")] = 50,
     as_json: AsJson = False,
 ) -> None:
-    """Keep an item and its copies out of every later release."""
-    with opened(context) as workspace:
-        ids = workspace.take_down(entry, reason=reason)
-    named = ", ".join(sorted(ids)) or "anything that comes from that address, though no item has it today"
-    report({"ids": ids}, as_json, lambda _: say(f"Later releases will leave out {named}."))
+    """The rows that were added, removed, relabelled or moved between two releases, and why."""
+    from parakh.workbench.differences import differences
+
+    if (context.obj / SETTINGS_FILE).is_file():
+        found = Workspace(context.obj).diff(located(context, before), located(context, after))
+    else:
+        found = differences(located(context, before), located(context, after), None)
+    report(found, as_json, lambda _: _render_differences(found, limit))
 
 
 @app.command()
@@ -136,6 +146,26 @@ def _render_audit(found: Audit) -> None:
             say(f"{finding.severity.title()}, in {config}: {finding.message}")
     if all(finding.check == "meaning" for finding in found.findings):
         say("No story crosses a split, and no shortcut beats chance.")
+
+
+def _render_differences(found: "Differences", limit: int) -> None:
+    kinds = {name: rows for name, rows in vars(found).items() if isinstance(rows, list)}
+    counts = (f"{len(rows):,} {name}" for name, rows in kinds.items())
+    say(f"From {found.before} to {found.after}: {', '.join(counts)} and {found.unchanged:,} unchanged.")
+    for name, rows in kinds.items():
+        by_reason: dict[str, list[Difference]] = {}
+        for row in rows:
+            by_reason.setdefault(row.reason, []).append(row)
+        if rows:
+            heading(name.title())
+        # Every reason gets its share of the lines, or a thousand new rows would hide the one that matters.
+        for reason, some in sorted(by_reason.items(), key=lambda pair: -len(pair[1]))[:limit]:
+            say(f"  {reason}" + f" ({len(some):,} rows)" * (len(some) > 1))
+            for row in some[: max(limit // len(by_reason), 1)]:
+                change = " to ".join(dict.fromkeys(filter(None, (row.before, row.after))))
+                say(f"    {row.id}  {change}  {shortened(row.statement or '', 80)}".rstrip())
+        if len(rows) > limit:
+            say("  --limit lists more, and --json all of them.")
 
 
 def _render_published(published: "Published") -> None:

@@ -131,6 +131,15 @@ class Span(TypedDict):
     annotator: Annotated[str, Field(privacy="annotator")]
 
 
+class Placement(TypedDict):
+    """The curator's word on an item's story."""
+
+    beside: str | None
+    """The id of an item whose story it joins. With None, it is a story by itself."""
+    newest: int
+    """The number of the newest item at the time. What steps find between it and items up to that one is set aside."""
+
+
 class Variant(TypedDict):
     """A changed copy. It lives in its parent, whose label, group and split it therefore always shares."""
 
@@ -303,6 +312,7 @@ class Item:
     """The curator's word that no step may drop it, as a duplicate or otherwise."""
     duplicate_of: Annotated[str | None, Field("The id of the copy that stays.", only="export")] = None
     given_split: Split | None = None
+    placement: Placement | None = None
     group: Annotated[str | None, Field("Its story. A group lies in one split.", privacy="fixed", share="links")] = None
     split: Annotated[Split | None, Field("`train`, `validation` or `test`.", share="links")] = None
 

@@ -4,10 +4,16 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from parakh.corpus.database import EACH, each
+from parakh.corpus.item import Item
 from parakh.corpus.store import Store
 
 CONFLICTS = ("conflict", "dispute")
 """Copies with different labels, and an item whose label a matching fact-check contradicts."""
+COPIES = ("duplicate", "copy", "conflict")
+"""The links that join the items of one text."""
+PLACED = "placed"
+"""From an item to the one whose story the curator put it in."""
+_NEVER_SET_ASIDE = (*COPIES, "override", PLACED)
 
 
 class Link(NamedTuple):
@@ -47,6 +53,28 @@ class Links:
             frontier = {end for link in links for end in link[:2]} - found
             found = found | frontier
         return found, followed
+
+    def stories(self, numbers: Iterable[int]) -> dict[int, int]:
+        """For these items and all that links lead to, a label that each shares with the others of its story."""
+        found, links = self.reached(numbers)
+        placed = self._store.layer("override", found.intersection(self._store.with_layer("override", "placement")))
+        newest = {number: stored.findings.get("placement", {}).get("newest", 0) for number, stored in placed.items()}
+
+        def holds(link: Link) -> bool:
+            is_newer = link.later > newest.get(link.earlier, 0) and link.earlier > newest.get(link.later, 0)
+            return is_newer or link.kind in _NEVER_SET_ASIDE
+
+        return components(found, (link[:2] for link in (filter(holds, links) if newest else links)))
+
+    def group_of(self, item: Item) -> list[int]:
+        """The items that the `split` step last put in one group with this one, itself included."""
+        linked = self._store.layer("split", self.reached([item.number])[0])
+        return sorted({item.number, *(n for n, stored in linked.items() if stored.findings.get("group") == item.group)})
+
+    def linked(self) -> list[int]:
+        """The items that have any link but that to or from a dropped copy."""
+        ends = (f"SELECT {end} FROM links WHERE kind != 'duplicate'" for end in ("earlier", "later"))
+        return self._store.db.column(" UNION ".join(ends))
 
     def replace(self, stored: Iterable[Link], wanted: Iterable[Link]) -> None:
         """Write only the difference, so that links which stay wake no step."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import orjson
@@ -18,6 +19,7 @@ RELEASED = "reason IS NULL AND label IS NOT NULL AND split IS NOT NULL AND kind 
 """The items that a release holds, as a condition on the store's columns."""
 
 _COLUMNS = ("kind", "language", "reason", "rating", "verdict", "label", "label_basis", "given_split", "split")
+_TALLIED = ", ".join(("source", *_COLUMNS))
 _SUMMARISED = frozenset((*_COLUMNS, "drop", "keep"))
 _UNORDERED = "crawl began"
 _READ_AT_ONCE = 500
@@ -35,6 +37,10 @@ class Event(NamedTuple):
     at: int
     name: str
     detail: Findings
+
+    @property
+    def time(self) -> str:
+        return datetime.fromtimestamp(self.at, UTC).isoformat()
 
 
 @dataclass
@@ -117,15 +123,25 @@ class Store:
                 yield Item(number, id_, source, **overlay(found[number]))
 
     def item(self, id_: str) -> Item:
-        numbers = self.numbers([id_])
-        if not numbers:
-            gone = self.purged([id_])
-            raise ParakhError(f"Item {id_} was purged." if gone else f"There is no item with the id '{id_}'.")
-        return next(self.items([numbers[id_]]))
+        return next(self.items(self.required([id_])))
+
+    def required(self, ids: Sequence[str]) -> list[int]:
+        """The number of each id. Raises unless they all exist."""
+        numbers = self.numbers(ids)
+        if unknown := [id_ for id_ in dict.fromkeys(ids) if id_ not in numbers]:
+            if self.purged(unknown[:1]):
+                raise ParakhError(f"Item {unknown[0]} was purged.")
+            more = f", nor with {len(unknown) - 1:,} of the others" if unknown[1:] else ""
+            raise ParakhError(f"There is no item with the id '{unknown[0]}'{more}.")
+        return [numbers[id_] for id_ in ids]
 
     def numbers(self, ids: Iterable[str]) -> dict[str, int]:
         """The number of each id that exists."""
         return dict(self.db.execute(f"SELECT id, number FROM items WHERE id IN {EACH}", each(ids)))
+
+    def newest_number(self) -> int:
+        """The highest that has been given out."""
+        return self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'items'") or 0
 
     def ids(self, numbers: Iterable[int]) -> dict[int, str]:
         return dict(self.values(("number", "id"), numbers))
@@ -152,7 +168,7 @@ class Store:
     def counts(self, *columns: str, where: str = "true") -> list[tuple[Any, ...]]:
         """Each combination of these columns' values, followed by its number of items."""
         named = ", ".join(columns)
-        return self.db.execute(f"SELECT {named}, count(*) FROM items WHERE {where} GROUP BY {named}").fetchall()
+        return self.db.execute(f"SELECT {named}, sum(items) FROM tallies WHERE {where} GROUP BY {named}").fetchall()
 
     def exists(self, condition: str, *parameters: object) -> bool:
         return bool(self.db.value(f"SELECT 1 FROM items WHERE {condition} LIMIT 1", *parameters))
@@ -167,6 +183,21 @@ class Store:
             return self.select("true")
         sql = f"SELECT item FROM findings WHERE layer IN {EACH} AND revision > ?"
         return sorted(set(self.db.column(sql, each(layers), since)))
+
+    def count_changed(self, layers: Collection[str], since: int) -> int:
+        if not since:
+            return int(self.db.value("SELECT total(items) FROM tallies"))
+        sql = f"SELECT count(DISTINCT item) FROM findings WHERE layer IN {EACH} AND revision > ?"
+        return int(self.db.value(sql, each(layers), since))
+
+    def changed_at_all(self, since: int) -> list[int]:
+        """The numbers of the items that changed in any layer after a revision, in order."""
+        sql = "SELECT item FROM findings WHERE revision > ?"
+        return sorted(set(self.db.column(sql, since))) if since else self.select("true")
+
+    def revision(self) -> int:
+        """That of the newest change. Not even a purge lowers it."""
+        return self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'findings'") or 0
 
     def watermark(self, step: str, fingerprint: bytes | None = None) -> int:
         """The revision up to which a step is done; 0 if it last finished with another fingerprint."""
@@ -223,7 +254,8 @@ class Store:
 
     def erase(self, numbers: Collection[int]) -> None:
         """Delete items, with every row of every table that belongs to them."""
-        self.db.execute(f"DELETE FROM items WHERE number IN {EACH}", each(numbers))
+        with self._recounting(numbers):
+            self.db.execute(f"DELETE FROM items WHERE number IN {EACH}", each(numbers))
 
     def log(self, number: int, event: str, detail: Mapping[str, Any]) -> None:
         """Add to an item's history."""
@@ -232,7 +264,7 @@ class Store:
         )
 
     def _insert(self, source: str, records: Mapping[str, Findings]) -> None:
-        first = (self.db.value("SELECT seq FROM sqlite_sequence WHERE name = 'items'") or 0) + 1
+        first = self.newest_number() + 1
         now = int(time.time())
         # Binding None is slow, so columns that no record fills are not named.
         filled = set().union(*records.values())
@@ -247,6 +279,7 @@ class Store:
             "INSERT INTO findings (item, layer, at, brief, value) VALUES (?, 'record', ?, ?, ?)",
             ((number, now, _summary(record), orjson.dumps(record)) for number, (_, record) in numbered),
         )
+        self._tally(1, "number >= ?", first)
 
     def _write(self, layer: str, results: Mapping[int, Stored]) -> None:
         self.db.execute_many(
@@ -260,9 +293,29 @@ class Store:
     def _refresh_columns(self, numbers: Sequence[int]) -> None:
         sql = f"SELECT item, layer, brief FROM findings WHERE item IN {EACH} AND brief IS NOT NULL"
         briefs = _by_item(self.db.execute(sql, each(numbers)))
-        self.db.execute_many(
-            f"UPDATE items SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE number = ?",
-            ((*map(overlay(layers).get, _COLUMNS), number) for number, layers in briefs.items()),
+        with self._recounting(briefs):
+            self.db.execute_many(
+                f"UPDATE items SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE number = ?",
+                ((*map(overlay(layers).get, _COLUMNS), number) for number, layers in briefs.items()),
+            )
+
+    @contextmanager
+    def _recounting(self, numbers: Iterable[int]) -> Iterator[None]:
+        """Keep the tallies in step with a change to these items' columns."""
+        with self.db.transaction():
+            self._tally(-1, f"number IN {EACH}", listed := each(numbers))
+            yield
+            self._tally(1, f"number IN {EACH}", listed)
+            self.db.execute("DELETE FROM tallies WHERE items = 0")
+
+    def _tally(self, sign: int, condition: str, parameter: object) -> None:
+        self.db.execute(
+            f"""
+            INSERT INTO tallies SELECT json_array({_TALLIED}), {_TALLIED}, ? * count(*) FROM items WHERE {condition}
+            GROUP BY {_TALLIED} ON CONFLICT DO UPDATE SET items = items + excluded.items
+            """,
+            sign,
+            parameter,
         )
 
 

@@ -1,0 +1,1 @@
+"""Changing many items at once, in batches that can be undone."""
