@@ -1,4 +1,4 @@
-"""An RBF SVM on the text's and the picture's embeddings. On a few thousand rows it beats a trained layer."""
+"""An RBF SVM on the text's and the picture's embeddings."""
 
 from collections.abc import Sequence
 

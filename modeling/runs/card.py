@@ -6,7 +6,7 @@ import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from parakh.corpus.models import model_name
-from parakh.modeling.runs.registry import model_spec
+from parakh.modeling.runs.registry import is_own_code, model_spec
 from parakh.modeling.runs.run import Run
 
 
@@ -23,6 +23,7 @@ def model_card(run: Run) -> str:
     return environment.get_template("card.md.jinja").render(
         header=yaml.safe_dump(header),
         about=model_spec(run.plan.model).about,
+        is_own_code=is_own_code(run.plan.model),
         run=run,
         record=run.record,
         settings=settings,

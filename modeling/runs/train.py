@@ -7,11 +7,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from parakh.corpus.errors import ParakhError
 from parakh.modeling.base.calibration import Calibration, calibrate
 from parakh.modeling.base.metrics import Estimate, estimate
-from parakh.modeling.base.model import Reporter, Scores, TrainingData
+from parakh.modeling.base.model import Model, Reporter, Scores, TrainingData
 from parakh.modeling.inputs.dataset import Dataset, Instance, in_split
 from parakh.modeling.inputs.examples import CLASSES, Sample
 from parakh.modeling.inputs.folds import fold_of_groups
@@ -128,16 +129,10 @@ def _fitted(
         (linear := Linear(recipe.settings, profile)).fit(data)
     examples = [sample.example for sample in data.validation]
     with model.caching():
-        scores, linear_scores = model.scores(examples, data.reporter.progress), linear.scores(examples)
         judges_alignment = bool(data.pairs) and model.alignment(examples[:1]) is not None
-    calibration, validation = _calibrated([scores, linear_scores] if recipe.settings.blend else [scores], data)
-    baseline_calibration, baseline_validation = _calibrated([linear_scores], data)
     fair = plan.view.readable(in_split(dataset.fair, "validation"))
-    scorers = (
-        Scorer(plan.view, [model, linear] if recipe.settings.blend else [model], calibration),
-        Scorer(plan.view, [linear], baseline_calibration),
-    )
-    fair_validation, baseline_fair_validation = (estimate(one.outcomes(fair)) if fair else {} for one in scorers)
+    ours = _validated([model, linear] if recipe.settings.blend else [model], plan.view, data, fair)
+    baseline = ours if model is linear else _validated([linear], plan.view, data, fair)
     record = files.Record(
         model=recipe.name,
         dataset=dataset.name,
@@ -145,17 +140,17 @@ def _fitted(
         rows={part: len(getattr(data, part)) for part in ("train", "validation", "variants", "pairs")},
         notes=notes,
         curves=curves,
-        calibration=calibration,
-        baseline_calibration=baseline_calibration,
-        validation=validation,
-        baseline_validation=baseline_validation,
+        calibration=ours.calibration,
+        baseline_calibration=baseline.calibration,
+        validation=ours.on_all,
+        baseline_validation=baseline.on_all,
         shortcut=dataset.shortcut,
         judges_alignment=judges_alignment and bool(plan.settings.get("alignment_weight")),
         # A resumed run has spent more than this process has.
         cpu_seconds=max(time.process_time() - started, sum(epoch.cpu_seconds for epoch in curves)),
         leaderboard=model.leaderboard(),
-        fair_validation=fair_validation,
-        baseline_fair_validation=baseline_fair_validation,
+        fair_validation=ours.on_fair,
+        baseline_fair_validation=baseline.on_fair,
         abstains=True,
     )
     seen = files.TrainingIndex(
@@ -165,9 +160,18 @@ def _fitted(
     return Run(folder, plan, record, seen, model, linear, Scope.of([sample.example for sample in data.train]))
 
 
-def _calibrated(scores: list[Scores], data: TrainingData) -> tuple[Calibration, dict[str, Estimate]]:
+class _Validated(NamedTuple):
+    calibration: Calibration
+    on_all: dict[str, Estimate]
+    on_fair: dict[str, Estimate]
+
+
+def _validated(models: list[Model], view: View, data: TrainingData, fair: list[Instance]) -> _Validated:
+    with models[0].caching():
+        scores = [one.scores([sample.example for sample in data.validation], data.reporter.progress) for one in models]
     calibration, outcomes = calibrate(scores, data.validation)
-    return calibration, estimate(outcomes)
+    on_fair = estimate(Scorer(view, models, calibration).outcomes(fair)) if fair else {}
+    return _Validated(calibration, estimate(outcomes), on_fair)
 
 
 def _save(run: Run) -> None:

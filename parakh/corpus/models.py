@@ -88,12 +88,15 @@ def checkpoint_folder(checkpoint: str) -> Path:
 
 
 def content_digest(files: Iterable[Path]) -> str:
-    """A hash of every byte of a checkpoint's files, which takes about half a second for each gigabyte."""
-    hashes = []
-    for path in files:
-        with path.open("rb") as file:
-            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digest(hashes).hex()
+    """A hash of every byte of a checkpoint's files. In a folder of the user's, it takes half a second a gigabyte."""
+    return digest([_sha256(path.resolve()) for path in files]).hex()
+
+
+def _sha256(path: Path) -> str:
+    if path.parent.name == "blobs" and len(path.name) == 64:  # the Hub's cache names large files by this very hash
+        return path.name
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def sampled_digest(files: Iterable[Path]) -> str:

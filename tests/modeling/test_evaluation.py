@@ -170,6 +170,7 @@ def test_the_score_on_fair_comes_first(linear, tmp_path):
     assert linear.evaluate(release, config="fair").fair is None
     assert {row.example.source for row in read_dataset(release, "fair").rows} == {None}
     assert parakh.train("linear", release, tmp_path / "run").record.fair_validation["accuracy"].value == 0.25
+    assert "macro_f1 on `fair`" in (tmp_path / "run/README.md").read_text()
 
 
 def test_scoring_the_training_rows_is_pointed_out(linear, release):
