@@ -35,6 +35,8 @@ def back_up(corpus: Corpus, destination: Path) -> None:
     with staged(destination) as copy:
         # The store first: files are written before it refers to them, so all that it names will be there.
         corpus.db.copy_to(copy / STORE_FILE)
-        passing = shutil.ignore_patterns(f"{STORE_FILE}*", f"{DATABASE}*", LOCK_FILE, f"*{STAGING_SUFFIX}")
+        # The search index is made again from the store.
+        live = (STORE_FILE, DATABASE, LOCK_FILE, "search.sqlite")
+        passing = shutil.ignore_patterns(*(f"{name}*" for name in live), f"*{STAGING_SUFFIX}")
         shutil.copytree(corpus.root, copy, ignore=passing, dirs_exist_ok=True)
         OwnServer(corpus.root).copy_to(OwnServer(copy))

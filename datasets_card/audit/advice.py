@@ -1,11 +1,10 @@
 """What the curator can do about each finding."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from parakh.corpus.releases import Finding
 
-MOST_IDS = 200
+_MOST_IDS = 200
 _ADVICE = {
     "source": "Keep `source` and `url` from models, add sources that hold both classes, and score unseen sources.",
     "language": "Use the `fair` or `balanced` config, or collect the scarce class in each language.",
@@ -37,11 +36,13 @@ _ADVICE = {
 def finding(
     check: str, observed: str, ids: Iterable[str] = (), serious: bool = False, fields: Iterable[str] = ()
 ) -> Finding:
+    all_ids = list(ids)
     return Finding(
         check=check,
         severity="serious" if serious else "note",
         message=f"{observed} {_ADVICE[check]}",
         advice=_ADVICE[check],
         fields=list(fields),
-        ids=list(islice(ids, MOST_IDS)),
+        ids=all_ids[:_MOST_IDS],
+        all_ids=all_ids,
     )

@@ -16,7 +16,7 @@ from parakh.corpus.rows import Row
 from parakh.corpus.text import fold
 from parakh.corpus.vectors import embedded
 from parakh.datasets_card.audit import shortcuts
-from parakh.datasets_card.audit.advice import MOST_IDS, finding
+from parakh.datasets_card.audit.advice import finding
 from parakh.datasets_card.audit.giveaways import giveaways
 from parakh.datasets_card.audit.probes import Guesses, Sampled, guess, scored
 from parakh.datasets_card.audit.scoring import Labels
@@ -160,19 +160,19 @@ class Auditors:
                 f"Meaning was not compared for {rows}. Stories were linked by their words and sounds, so translations "
                 "and free rewordings may cross a split."
             )
-            yield finding("meaning", observed, store.ids(unread[:MOST_IDS]).values())
+            yield finding("meaning", observed, store.ids(unread).values())
         if conflicts := self._corpus.links.of_kinds(CONFLICTS):
             observed = (
                 f"{_counted(len(conflicts), 'item has', 'items have')} a label that a copy or a fact-check contradicts."
             )
-            ends = (end for link in conflicts[:MOST_IDS] for end in link[:2] if end in self._released)
+            ends = (end for link in conflicts for end in link[:2] if end in self._released)
             yield finding("conflicts", observed, store.ids(ends).values())
         reasons = Counter(dict(store.counts("reason")))
         if reasons["duplicate"] >= _MANY_COPIES * reasons.total():
             share = reasons["duplicate"] / reasons.total()
             counts = f"{reasons['duplicate']:,} of the {reasons.total():,} items that came in ({share:.0%})"
             observed = f"{counts} were duplicates, and are dropped."
-            stayers = (link.earlier for link in self._corpus.links.of_kinds(["duplicate"], 5 * MOST_IDS))
+            stayers = (link.earlier for link in self._corpus.links.of_kinds(["duplicate"]))
             yield finding("duplicates", observed, store.ids(n for n in stayers if n in self._released).values())
 
 

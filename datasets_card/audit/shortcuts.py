@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parakh.corpus.releases import Finding, Shortcut
-from parakh.datasets_card.audit.advice import MOST_IDS, finding
+from parakh.datasets_card.audit.advice import finding
 from parakh.datasets_card.audit.giveaways import Giveaways
 from parakh.datasets_card.audit.probes import Probe
 from parakh.datasets_card.audit.scoring import Codes, Labels, Score, score
@@ -154,7 +154,7 @@ def _outcome(check: str, tried: list[_Tried], together: Score, ids: Ids) -> Outc
     verb = "predict" if check == "words" else "predicts"
     observed = f"{_SUBJECTS[check]} alone {verb} the label with {_figures(best)}{examples and ': '}{examples}."
     fields = dict.fromkeys(one.field for one in telling)
-    shown = (ids[row] for row in telling[0].rows[:MOST_IDS])
+    shown = (ids[row] for row in telling[0].rows)
     return shortcut, finding(check, observed, shown, best.accuracy >= SERIOUS, fields)
 
 

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from parakh.corpus.errors import ParakhError
 
@@ -32,6 +32,8 @@ class Finding(_Part):
     """The end of `message` that says what to do, which is for the curator alone."""
     ids: list[str] = []
     """Up to 200 of the rows that show it."""
+    all_ids: list[str] = Field([], exclude=True, repr=False)
+    """All that the audit found. They are never stored."""
 
 
 class Shortcut(_Part):

@@ -182,7 +182,7 @@ class ItemStep(Step, Generic[Input]):
     essential = True
     """An item on which an essential step fails is dropped."""
     threaded: ClassVar[bool] = False
-    """Whether `measure` runs a model on all cores."""
+    """Whether `measure` runs a model on all cores. Such a step is slow, so it does the labelled items first."""
 
     @abstractmethod
     def select(self, item: Item) -> Input | None:
@@ -224,6 +224,8 @@ class ItemStep(Step, Generic[Input]):
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = StepReport(self.name)
         waiting: Counter[str] = Counter()
+        if self.threaded and len(changed) > self.batch_size:
+            changed = _labelled_first(runner.corpus, changed)
         for batch, outputs in runner.map(self._measure, self._batches(runner, changed), self.threaded):
             results = batch.known
             for (item, key), output in [*zip(batch.to_measure, outputs, strict=True), *batch.unreadable]:
@@ -279,6 +281,17 @@ class ItemStep(Step, Generic[Input]):
                     stands = isinstance(error, DamagedFileError) and known and known.findings and not failed
                     batch.unreadable.append(((item, key), known.findings if known and stands else Failure.of(error)))
             yield batch, inputs
+
+
+def _labelled_first(corpus: Corpus, numbers: Sequence[int]) -> list[int]:
+    """The step `label` runs late, so those that it will label count too."""
+
+    def is_unlabelled(item: Item) -> bool:
+        source = corpus.source(item.source)
+        return not (item.label or item.given_label or item.rating or (source and source.trusted))
+
+    items = corpus.store.items(numbers, ("record", "extract", "label"))
+    return [number for _, number in sorted((is_unlabelled(item), item.number) for item in items)]
 
 
 @dataclass
