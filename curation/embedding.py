@@ -27,6 +27,7 @@ class Embed(ItemStep[tuple[str, str | None]]):
     tables = (VECTORS,)
     essential = False
     reads_languages = False
+    batch_size = 512
     threaded = True
 
     def __init__(self, corpus: Corpus) -> None:

@@ -1,9 +1,9 @@
 """Texts to unit vectors, with any BERT or XLM-R checkpoint laid out for sentence-transformers."""
 
 import json
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parakh.corpus.models import loading, once_a_process
-from parakh.curation.neural.runtime import converted, placement
+from parakh.curation.neural.device import on_best_device
+from parakh.curation.neural.runtime import converted
 
 Vectors = NDArray[np.float32]
 
 _MOST_TOKENS = 256
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS, _BATCH_TOKENS_ON_A_GPU = 1024, 32_768
 
 
 class Embedder:
@@ -25,40 +26,52 @@ class Embedder:
         from tokenizers import Tokenizer
 
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._encoder = ctranslate2.Encoder(str(folder), **placement(workers))
+        self._encoder = on_best_device(
+            ctranslate2.Encoder, folder, lambda encoder: encoder.forward_batch([[0, 1]]), workers
+        )
+        self.on_gpu: bool = self._encoder.device == "cuda"
         with np.load(folder / "head.npz") as head:
-            self._head = dict(head)
+            self._head = {name: values.astype(np.float64) for name, values in head.items()}
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """A row for each text. Only texts of one length share a batch, so no vector depends on its neighbours."""
-        by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
-        for text in dict.fromkeys(texts):
-            ids = self._tokenizer.encode(text).ids
-            by_length[len(ids)][text] = ids
-        order: list[str] = []
-        batches = []
-        for length, group in by_length.items():
-            order += group
-            rows, size = list(group.values()), max(1, _BATCH_TOKENS // length)
-            batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+        """A row for each text."""
+        distinct = list(dict.fromkeys(texts))
+        tokens = dict(zip(distinct, (one.ids for one in self._tokenizer.encode_batch_fast(distinct)), strict=True))
+        distinct.sort(key=lambda text: -len(tokens[text]))
         with ThreadPoolExecutor(self._encoder.num_encoders) as pool:
-            found = dict(zip(order, (row for rows in pool.map(self._embed, batches) for row in rows), strict=True))
+            batches = pool.map(self._embed, self._batches([tokens[text] for text in distinct]))
+            found = dict(zip(distinct, chain.from_iterable(batches), strict=True))
         return np.array([found[text] for text in texts], np.float32)
 
-    def _embed(self, batch: list[list[int]]) -> list[Vectors]:
+    def _batches(self, longest_first: list[list[int]]) -> Iterator[list[list[int]]]:
+        """On the CPU only texts of one length share a batch, so no vector depends on its neighbours.
+
+        A GPU would idle on such small batches, so there they are large, and padded.
+        """
+        room = _BATCH_TOKENS_ON_A_GPU if self.on_gpu else _BATCH_TOKENS
+        batch: list[list[int]] = []
+        for ids in longest_first:
+            if batch and ((len(batch) + 1) * len(batch[0]) > room or not (self.on_gpu or len(ids) == len(batch[0]))):
+                yield batch
+                batch = []
+            batch.append(ids)
+        yield from [batch] * bool(batch)
+
+    def _embed(self, batch: list[list[int]]) -> NDArray[np.float64]:
         import ctranslate2
 
-        states = self._encoder.forward_batch(batch).last_hidden_state
-        states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
-        return [self._pooled(tokens) for tokens in np.array(states)]
-
-    def _pooled(self, tokens: Vectors) -> Vectors:
-        head = self._head
-        vector = tokens[0] if head["first_token"] else tokens.mean(axis=0)
+        output = self._encoder.forward_batch(batch).last_hidden_state
+        output = output.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+        states, head = np.asarray(output), self._head
+        if head["first_token"]:
+            vectors = states[:, 0].astype(np.float64)
+        else:
+            vectors = np.array([tokens[: len(ids)].mean(axis=0) for tokens, ids in zip(states, batch, strict=True)])
         if "weight" in head:
-            vector = np.einsum("ij,j->i", head["weight"], vector) + head.get("bias", 0)
-            vector = np.tanh(vector) if head["tanh"] else vector
-        return np.asarray(vector / np.linalg.norm(vector), np.float32)
+            # In double precision, so that the batch's size leaves no trace once the vector is rounded.
+            vectors = vectors @ head["weight"].T + head.get("bias", 0)
+            vectors = np.tanh(vectors) if head["tanh"] else vectors
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
 
 @once_a_process

@@ -1,11 +1,9 @@
-"""Converts a checkpoint to CTranslate2 once, and says how to run it here."""
+"""Converts a checkpoint to CTranslate2 once."""
 
-import os
 import shutil
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
@@ -49,14 +47,3 @@ def identity(checkpoint: str) -> str:
 def _of_files(files: tuple[tuple[Path, int, int], ...]) -> str:
     """Every step asks, and the files are read only if they have been touched since."""
     return digest(_FORMAT, content_digest(path for path, _, _ in files)).hex()
-
-
-def placement(workers: int | None) -> dict[str, Any]:
-    """The GPU if there is one. Otherwise a batch on each core, all sharing one copy of the weights."""
-    import ctranslate2
-
-    if ctranslate2.get_cuda_device_count():
-        return {"device": "cuda", "compute_type": "auto", "inter_threads": 1}
-    # Cluster schedulers give each worker its share of the cores through this variable.
-    cores = workers or int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
-    return {"device": "cpu", "compute_type": "int8", "inter_threads": cores, "intra_threads": 1}

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
 import regex
 
 from parakh.corpus.models import loading, once_a_process
-from parakh.curation.neural.runtime import converted, placement
+from parakh.curation.neural.device import on_best_device
+from parakh.curation.neural.runtime import converted
 
-_BATCH_TOKENS = 2048
+_BATCH_TOKENS, _BATCH_TOKENS_ON_A_GPU = 2048, 16_384
 _CARD_LICENCE = regex.compile(r"^license: *(\S+)", regex.MULTILINE)
 
 
@@ -20,7 +22,9 @@ class Seq2Seq:
         from transformers import AutoTokenizer
 
         self._tokenizer = AutoTokenizer.from_pretrained(folder / "tokenizer")
-        self._model = ctranslate2.Translator(str(folder), **placement(workers))
+        trial = methodcaller("translate_batch", [[self._tokenizer.eos_token]], max_decoding_length=2)
+        self._model = on_best_device(ctranslate2.Translator, folder, trial, workers)
+        self.on_gpu: bool = self._model.device == "cuda"
         self.vocabulary = frozenset(self._tokenizer.get_vocab())
         about = json.loads((folder / "about.json").read_bytes())
         self.family: str = about["family"]
@@ -41,7 +45,7 @@ class Seq2Seq:
         running: list[tuple[int, Any]] = []
         while order:
             longest = len(inputs[order[0]]) + 1
-            size = max(1, _BATCH_TOKENS // longest // beams)
+            size = max(1, (_BATCH_TOKENS_ON_A_GPU if self.on_gpu else _BATCH_TOKENS) // longest // beams)
             batch, order = order[:size], order[size:]
             results = self._model.translate_batch(
                 [[*inputs[index], self._tokenizer.eos_token] for index in batch],
