@@ -21,7 +21,7 @@ class Extract(ItemStep[Capture]):
     name = "extract"
     version = 2
     outputs = ("kind", "title", "text", "author", "canonical_url", "published_at", "picture_links")
-    batch_size = 16
+    batch_size = 32
 
     def __init__(self, corpus: Corpus, ready: Mapping[tuple[str, int], Findings] | None = None) -> None:
         """`ready` holds what has been found already, by the place of the raw page."""
@@ -88,9 +88,8 @@ def _extract(member: bytes) -> Findings:
     from parakh.crawler.opt_outs import opt_outs
 
     raw = warc.unpack(member)
-    html = raw.html()
-    page = extract_page(html, raw.url)
-    may_use_pictures = "noimageai" not in opt_outs(raw.headers, html)
+    page = extract_page(raw.html(), raw.url)
+    may_use_pictures = "noimageai" not in opt_outs([*raw.headers, *page.meta_headers])
     reviews = [
         {**asdict(review), **(_claim_pictures(found) if may_use_pictures else {})}
         for review, found in zip(page.reviews, page.claim_pictures, strict=True)

@@ -28,6 +28,11 @@ def parse_html(html: str) -> Element:
     return parser.makeelement("html") if root is None else root
 
 
+def meta_headers(root: Element) -> list[tuple[str, str]]:
+    """What the page's meta tags say, in the form of HTTP headers."""
+    return [(tag.get("name") or tag.get("http-equiv") or "", tag.get("content", "")) for tag in root.iter("meta")]
+
+
 def select(root: Element, xpath: str) -> list[Element]:
     return cast("list[Element]", root.xpath(xpath))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from parakh.crawler.markup import parse_html
+from parakh.crawler.markup import meta_headers, parse_html
 
 TRAINING_FIELDS = {"content-signal": ("ai-train",), "content-usage": ("train-ai", "bots", "all")}
 """The keys that speak of training in each field. A later one is wider, and holds only where no earlier is given."""
@@ -39,5 +39,4 @@ def _meta_tags(html: str) -> Iterator[tuple[str, str]]:
     # Few pages opt out, and a search costs far less than a parse.
     tags = "".join(_META.findall(html)).lower()
     if any(sign in tags for sign in _SIGNS):
-        for tag in parse_html(html).iter("meta"):
-            yield tag.get("name") or tag.get("http-equiv") or "", tag.get("content", "")
+        yield from meta_headers(parse_html(html))

@@ -10,7 +10,7 @@ from parakh.crawler.extraction.layout import Layout
 from parakh.crawler.extraction.metadata import read_metadata
 from parakh.crawler.extraction.pictures import PictureLink, find_pictures
 from parakh.crawler.extraction.schema_org import read_nodes
-from parakh.crawler.markup import parse_html
+from parakh.crawler.markup import meta_headers, parse_html
 
 __all__ = ["ClaimReview", "Page", "PictureLink", "extract_page"]
 
@@ -29,11 +29,12 @@ class Page:
     reviews: list[ClaimReview]
     claim_pictures: list[ClaimPictures]
     """For each review."""
+    meta_headers: list[tuple[str, str]]
 
 
 def extract_page(html: str, url: str) -> Page:
     root = parse_html(html)
-    nodes = read_nodes(root)
+    nodes, declared = read_nodes(root), meta_headers(root)
     metadata = read_metadata(root, nodes, url)
     layout = Layout(root, metadata.headline)
     reviews = read_claim_reviews(nodes)
@@ -46,5 +47,6 @@ def extract_page(html: str, url: str) -> Page:
         pictures=find_pictures(layout, metadata),
         is_index=is_index(layout, metadata, url),
         reviews=reviews,
+        meta_headers=declared,
         claim_pictures=find_claim_pictures(layout, metadata, reviews),
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import PurePosixPath
+from posixpath import splitext
 from urllib.parse import unquote, urlsplit
 
 from parakh.crawler.extraction.clutter import Clutter
@@ -109,12 +109,11 @@ def _is_called_furniture(image: Element) -> bool:
 
 
 def _is_furniture(address: str) -> bool:
-    path = PurePosixPath(urlsplit(address).path.lower())
+    path = urlsplit(address).path.lower().rstrip("/")
+    stem, suffix = splitext(path.rpartition("/")[2])
     # A long name is a story's own, even if the story is about a logo.
-    named_so = len(re.split("[-_]", path.stem)) <= 5 and (_FURNITURE.search(path.stem) or _STAND_IN.search(path.stem))
-    return bool(
-        path.suffix in (".svg", ".ico") or named_so or _FURNITURE_FOLDER.search(str(path)) or _STAMP.search(str(path))
-    )
+    named_so = len(re.split("[-_]", stem)) <= 5 and (_FURNITURE.search(stem) or _STAND_IN.search(stem))
+    return bool(suffix in (".svg", ".ico") or named_so or _FURNITURE_FOLDER.search(path) or _STAMP.search(path))
 
 
 def _leads_elsewhere(image: Element, metadata: Metadata) -> bool:

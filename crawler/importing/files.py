@@ -169,9 +169,13 @@ def files_under(folder: Path) -> list[Path]:
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and not _is_hidden(path.relative_to(folder))
-        # The Hugging Face cache keeps every file as a link into `blobs`.
-        and (path.resolve().is_relative_to(inside) or path.resolve().parent == inside.parent.parent / "blobs")
+        and (not path.is_symlink() or _stays_inside(path.resolve(), inside))
     ]
+
+
+def _stays_inside(target: Path, folder: Path) -> bool:
+    # The Hugging Face cache keeps every file as a link into `blobs`.
+    return target.is_relative_to(folder) or target.parent == folder.parent.parent / "blobs"
 
 
 def _is_hidden(relative: Path) -> bool:

@@ -80,6 +80,14 @@ def test_importing_again_restores_lost_pictures_and_pages(workspace, save):
     assert (file.read_bytes(), len(list(workspace.root.glob("raw/*")))) == (picture, 1)
 
 
+def test_no_link_leads_out_of_a_folder(workspace, save, stored):
+    outside, inside = save("private/b.csv", "text\nprivate\n"), save("set/a.csv", "text\none\n")
+    inside.with_name("file.csv").symlink_to(outside)
+    inside.with_name("folder").symlink_to(outside.parent)
+    workspace.import_files(inside.parent, source="s")
+    assert stored("text") == ["one"]
+
+
 def test_one_file_of_a_zip_can_be_named(workspace, save, stored):
     path = save("a.zip", zipped({"Fake.csv": "text\none\n", "True.csv": "text\ntwo\n"}))
     assert "--label-all real" in workspace.import_files(path, source="s", dry_run=True).notes[1]

@@ -30,6 +30,8 @@ _STAMP = regex.compile(
     (?(bracket)\]:?|(?P<end>[-–]|:))(?:\p{{Zs}}|$)""",
     regex.VERBOSE,
 )
+# These may stand beside a time, and say nothing of a.m. or p.m.
+_JOINING_WORDS = frozenset({"", "at", "à", "às", "um", "klo", "kl", "uhr", "को", "बजे"})
 
 
 class Stamp(NamedTuple):
@@ -66,9 +68,6 @@ def _clock(found: regex.Match[str]) -> time | None:
     with suppress(ValueError):
         return time(hour_of_day(hour, part), int(found["minute"]), int(found["seconds"] or 0))
     return None
-
-
-_JOINING_WORDS = frozenset({"", "at", "à", "às", "um", "klo", "kl", "uhr", "को", "बजे"})
 
 
 @cache
