@@ -5,12 +5,12 @@ All the SQL of the tables `fetches` and `pauses` is here.
 
 import time
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from parakh.corpus.database import EACH, Database, each
 from parakh.corpus.item import item_id
 from parakh.corpus.store import Store
-from parakh.crawler.outcomes import FetchError
+from parakh.crawler.outcomes import FetchError, Outcome
 
 Role = Literal["listing", "page", "picture", "appearance"]
 
@@ -118,11 +118,22 @@ def forget_failures(db: Database) -> None:
 
 
 def problems(db: Database) -> list[FetchProblem]:
-    sql = """
-        SELECT source, role, outcome, count(*), min(url), detail FROM fetches
-        WHERE outcome NOT IN ('ok', 'pending') GROUP BY 1, 2, 3
+    sql = f"""
+        SELECT source, role, outcome, count(*), min(url), detail FROM fetches INDEXED BY fetches_by_outcome
+        WHERE outcome IN {EACH} GROUP BY 1, 2, 3
     """
-    return list(map(FetchProblem._make, db.execute(sql)))
+    return list(map(FetchProblem._make, db.execute(sql, each(get_args(Outcome)))))
+
+
+def not_fetched(
+    db: Database, source: str, role: str, outcome: str, limit: int, offset: int = 0
+) -> list[tuple[str, str | None, int, float | None]]:
+    """The addresses of one problem, in order, each with its detail, its failed attempts and the time of the last."""
+    sql = """
+        SELECT url, detail, attempts, last_at FROM fetches INDEXED BY fetches_by_outcome
+        WHERE (outcome, source, role) = (?, ?, ?) ORDER BY url LIMIT ? OFFSET ?
+    """
+    return db.execute(sql, outcome, source, role, limit, offset).fetchall()
 
 
 def forget_items(db: Database, source: str, ids: Collection[str]) -> None:

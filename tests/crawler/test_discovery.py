@@ -5,7 +5,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from parakh import ParakhError
-from parakh.crawler.frontier import Frontier
+from parakh.crawler import frontier
 from parakh.crawler.pages import crawl_pages
 from tests.support.files import gzipped
 from tests.support.pages import article, drawing, encoded, factcheck, figure, publish, rss, sitemap
@@ -237,6 +237,16 @@ def test_a_page_that_was_lost_before_its_extraction_is_fetched_again(workspace, 
     assert [bool(row["text"]) for row in kept(workspace)] == [True, True]
 
 
+def test_the_addresses_of_a_problem_are_listed_a_page_at_a_time(workspace, site):
+    site["/feed"] = rss(*publish(site, 1), *(site.url(f"/gone/{number}") for number in range(3)))
+    configure(workspace, {"feeds": [site.url("/feed")]})
+    workspace.crawl()
+    with workspace._reading() as corpus:
+        (problem,) = frontier.problems(corpus.db)
+        rows = frontier.not_fetched(corpus.db, *problem[:3], limit=5, offset=1)
+    assert [row[:2] for row in rows] == [(site.url(f"/gone/{number}"), "HTTP 404") for number in (1, 2)]
+
+
 def test_pages_are_extracted_as_they_come(workspace, site, monkeypatch):
     site["/feed"] = rss(*publish(site, 20))
     configure(workspace, {"feeds": [site.url("/feed")]})
@@ -252,7 +262,7 @@ def test_a_page_that_was_stored_with_a_tracking_parameter_does_not_come_again(wo
     site["/feed"] = rss(address := f"{publish(site, 1)[0]}?ref_src=feed")
     configure(workspace, {"feeds": [site.url("/feed")]})
     with workspace._reading() as corpus:
-        Frontier(corpus.db, "outlet", "page").succeed(address, "its hash")
+        frontier.Frontier(corpus.db, "outlet", "page").succeed(address, "its hash")
     assert workspace.crawl()["outlet"].new == 0
 
 
