@@ -12,6 +12,7 @@ import typer
 from pydantic import BaseModel
 
 from parakh.api.workspace import Workspace
+from parakh.cli.estimates import with_estimates
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress
 
@@ -117,7 +118,7 @@ def opened(context: typer.Context, cluster: str | None = None) -> Iterator[Works
 def progress_display() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, a line every few seconds."""
     if not sys.stderr.isatty():
-        yield _progress_log()
+        yield with_estimates(_progress_log(), remark)
         return
     from rich import progress
     from rich.console import Console
@@ -137,7 +138,7 @@ def progress_display() -> Iterator[Progress]:
                 bars.tasks[0].id if bars.tasks else bars.add_task(task, total=total), completed=done, total=total
             )
 
-        yield show
+        yield with_estimates(show, lambda line: bars.console.print(line, markup=False, highlight=False))
 
 
 def _progress_log() -> Progress:
