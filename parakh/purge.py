@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from parakh.annotation.erasing import awaiting_erasure
 from parakh.corpus.folder import LOG_FILE, REPORT_FILE, Corpus
 from parakh.corpus.item import Item
+from parakh.corpus.links import COPIES
 from parakh.corpus.steps import Step
-from parakh.curation.duplicates.step import COPIES
 from parakh.curation.images import Images
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from parakh.corpus.database import Table
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import BARRED, Findings, Item
+from parakh.corpus.links import COPIES
 from parakh.corpus.runner import Failure, Runner
 from parakh.corpus.steps import Step, StepReport
 from parakh.curation.label import Resolver
@@ -15,8 +16,6 @@ from parakh.curation.label import Resolver
 if TYPE_CHECKING:
     from parakh.curation.duplicates.copies import Outcome
 
-COPIES = ("duplicate", "copy", "conflict")
-"""The links that join the items of one text."""
 _LINK_KINDS = (*COPIES, "similar", "photo")
 
 

@@ -57,6 +57,7 @@ class Searching(Access):
         story: str | None = None,
         config: str | None = None,
         finding: str | None = None,
+        unlabelled: str | None = None,
         batch: str | None = None,
         where: Values = (),
         conflict: bool = False,
@@ -93,6 +94,8 @@ class Searching(Access):
             story: In the story of the item with this id.
             config: A row of `all`, `balanced` or `fair`.
             finding: Among the rows that show this finding of the last audit, such as "words" or "fair:style".
+            unlabelled: Kept without a label for this reason: `evidence`, `uncurated`, `unknown_rating`, `undecided`,
+                `override` or `unchecked`.
             batch: Reached by this batch of overrides or takedowns.
             where: Conditions on any column, such as "social.likes>100". These read each item, and so are slower.
             conflict: A copy or a fact-check contradicts its label, or it is that copy or fact-check.

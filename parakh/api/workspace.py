@@ -1,7 +1,9 @@
 """The Python API. Each command is one method; heavy packages load only when a method needs them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -20,6 +22,7 @@ from parakh.crawler.report import SourceReport
 from parakh.datasets_card.release import Release, release_folder
 
 if TYPE_CHECKING:
+    from parakh.browse.server import Browsing
     from parakh.crawler.survey import SourceCheck
     from parakh.user_steps import UserStep
 
@@ -108,7 +111,7 @@ class Workspace(Importing, Editing, Annotating, Releasing):
             if retry_failed:
                 forget_failures(corpus.db)
             with corpus.store.side_by_side():
-                reports = crawl_pages(corpus, sources, runner.progress)
+                reports = crawl_pages(corpus, sources, runner.progress, runner)
                 curate(runner, only=["extract"])
                 if crawl_appearances(corpus, sources, runner.progress, reports):
                     curate(runner, only=["extract"])
@@ -151,6 +154,25 @@ class Workspace(Importing, Editing, Annotating, Releasing):
             release_folder(corpus, version)
         require_a_source(self.sources(), reports := self.crawl())
         return Run(reports, self.curate(), self.release(version, public=public))
+
+    @contextmanager
+    def browse(self, port: int = 0) -> Iterator["Browsing"]:
+        """Serve the curator's pages on this machine for the length of the block. Its `url` opens them.
+
+        Args:
+            port: By default, any that is free.
+        """
+        from parakh.browse.context import Context
+        from parakh.browse.jobs import Jobs
+        from parakh.browse.server import serving
+        from parakh.workbench.search.index import opened_index
+
+        with self._reading() as corpus, opened_index(corpus, self._progress):
+            name = corpus.settings.name
+        jobs, own = Jobs(), copy(self)
+        own._progress = jobs.report_progress
+        with serving(Context(name, own, self._reading, jobs), port) as browsing:
+            yield browsing
 
     def backup(self, destination: str | PathLike[str]) -> Path:
         """Copy the workspace, even while a command is running in it.

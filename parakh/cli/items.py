@@ -1,7 +1,10 @@
-"""Looking at items: status, find, show, export, backup."""
+"""Looking at items: status, find, show, browse, export, backup."""
 
+import signal
 import sys
+import threading
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,9 +12,10 @@ import typer
 
 from parakh.api.workspace import Workspace
 from parakh.cli.annotate import render_stuck
-from parakh.cli.output import AsJson, counted, opened, plain, report, say, table, write_json
+from parakh.cli.output import AsJson, counted, opened, plain, remark, report, say, table, write_json
 from parakh.cli.selection import Filters, with_filters
 from parakh.cli.showing import render_history
+from parakh.corpus.errors import ParakhError
 from parakh.status import Status
 from parakh.workbench.wording import Piece, excerpts, headline, marked
 
@@ -52,6 +56,29 @@ def show(
 ) -> None:
     """An item: why it has its label, its story and its whole history."""
     report(Workspace(context.obj).show(item_id), as_json, render_history)
+
+
+@app.command()
+def browse(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any that is free.", show_default=False)] = 0,
+    opens: Annotated[bool, typer.Option("--open/--no-open", help="From a terminal, open it in the browser.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Search, read and correct the items in a web page on this machine."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with ExitStack() as stack:
+        with opened(context) as workspace:
+            browsing = stack.enter_context(workspace.browse(port))
+        with suppress(KeyboardInterrupt):
+            report({"url": browsing.url}, as_json, lambda _: say(f"The workbench is at {browsing.url} until Ctrl-C."))
+            if opens and sys.stdout.isatty():
+                typer.launch(browsing.url)
+            threading.Event().wait()
+        if browsing.jobs.unfinished():
+            remark("Finishing the changes that are left.")
+    if left := [job.title for job in browsing.jobs.unfinished()]:
+        raise ParakhError(f"Another command is changing the workspace, so these were not made: {'; '.join(left)}.")
 
 
 @app.command()
@@ -130,7 +157,7 @@ def _render_found(found: "Found") -> None:
         if "similarity" in row:
             say(f"  Similarity {row['similarity']:.2f}")
         if suspicion := row.get("suspicion"):
-            say(f"  Suspect ({suspicion['score']:.0%}). {' '.join(suspicion['reasons'])}")
+            say(f"  Suspect, at {suspicion['score']:.2f}. {' '.join(suspicion['reasons'])}")
         say()
     shown = f", and {len(found):,} {'is' if len(found) == 1 else 'are'} shown"
     say(f"{found.total:,} {'item matches' if found.total == 1 else 'items match'}{shown * (len(found) < found.total)}.")

@@ -62,6 +62,7 @@ class Filters:
     finding: Annotated[str | None, _option("CHECK", "Shows a finding of the audit, such as words or fair:style.")] = (
         None
     )
+    unlabelled: Annotated[str | None, _option("WHY", "Kept with no label for this reason, such as undecided.")] = None
     batch: Annotated[str | None, _option("ID", "Reached by this batch of overrides or takedowns.")] = None
     where: Annotated[_Values, _option("CONDITION", "On any column, with = != < <= > >= or ~, as in title~flood.")] = (
         None

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from parakh.cli.output import heading, say, table
-from parakh.corpus.rows import Row
-from parakh.workbench.wording import details_of, headline, picture_fit, shortened
+from parakh.corpus.item import Evidence
+from parakh.workbench.wording import closeness, details_of, headline, picture_fit, shortened
 
 if TYPE_CHECKING:
     from parakh.workbench.history import History
@@ -55,9 +55,8 @@ def _pictures(history: "History") -> Iterator[str]:
         yield f"  {place}. {candidate['url']}" + " (chosen)" * candidate["chosen"]
 
 
-def _evidence(found: Row) -> Iterator[str]:
-    match = "firm" if found["firm"] else "close" if found.get("close") else "loose"
-    yield f"{found['id']}  {found['verdict'] or 'no verdict'}, by {found['source']}, {match} at {found['score']:.2f}"
+def _evidence(found: Evidence) -> Iterator[str]:
+    yield f"{found['id']}  {found['verdict'] or 'no verdict'}, by {found['source']}: {closeness(found)}"
     yield from (f"  {line}" for line in (found["claim"], found["url"]) if line)
 
 

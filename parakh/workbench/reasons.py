@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from parakh.corpus.addresses import page_key
+from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Item
 from parakh.corpus.links import COPIES
@@ -11,6 +12,7 @@ from parakh.corpus.store import Event, Store
 from parakh.curation.batches import Batch
 from parakh.curation.label import Resolver
 from parakh.curation.takedowns import takedown_batches
+from parakh.workbench.wording import close_matches
 
 _DROPS = {
     "duplicate": "A copy of an earlier item, which stays in its place.",
@@ -37,6 +39,7 @@ UNLABELLED = {
     "unchecked": "Its source is not trusted, it came with no label, and no fact-check or vote has settled it.",
 }
 """Why a kept item has no label."""
+_KEPT_WITHOUT_LABEL, _OF_NO_LABEL = "coalesce(reason, label) IS NULL", ("kind", "rating", "verdict", "label_basis")
 
 
 def drop_meaning(reason: str) -> str:
@@ -47,13 +50,17 @@ def drop_meaning(reason: str) -> str:
 
 def unlabelled_counts(store: Store) -> dict[str, int]:
     """The kept items without a label, by their key in UNLABELLED."""
-    counts = dict.fromkeys(UNLABELLED, 0)
-    is_curated = store.has_run("label")
-    for *facts, count in store.counts(
-        "kind", "rating", "verdict", "label_basis", where="coalesce(reason, label) IS NULL"
-    ):
+    counts, is_curated = dict.fromkeys(UNLABELLED, 0), store.has_run("label")
+    for *facts, count in store.counts(*_OF_NO_LABEL, where=_KEPT_WITHOUT_LABEL):
         counts[_why_unlabelled(is_curated, *facts)] += count
     return {why: count for why, count in counts.items() if count}
+
+
+def unlabelled_numbers(store: Store, why: str) -> list[int]:
+    if why not in UNLABELLED:
+        raise ParakhError(f"'{why}' is no reason to lack a label. Choose one of {', '.join(UNLABELLED)}.")
+    is_curated, unlabelled = store.has_run("label"), store.values(("number", *_OF_NO_LABEL), where=_KEPT_WITHOUT_LABEL)
+    return [number for number, *facts in unlabelled if _why_unlabelled(is_curated, *facts) == why]
 
 
 def _why_unlabelled(is_curated: bool, kind: str, rating: str | None, verdict: str | None, basis: str | None) -> str:
@@ -142,13 +149,12 @@ def _assertions(item: Item, events: Sequence[Event], own: tuple[str, str] | None
     if item.rating:
         meaning = f", which is read as {item.verdict.replace('_', ' ')}" if item.verdict else ""
         yield "factcheck", f"{item.source} rated this claim “{item.rating}”{meaning}."
-    for found in (found for found in item.evidence if found["verdict"] and not item.rating):
+    if not item.rating and (found := next((one for one in close_matches(item.evidence) if one["verdict"]), None)):
         rated = f"{found['source']} rated {str(found['verdict']).replace('_', ' ')}: “{found['claim']}”"
         if found["firm"]:
             yield "factcheck", f"It makes a claim that {rated}"
-        elif found.get("close"):
-            yield "close", f"It is close to a claim, though not close enough to take its label, that {rated}"
-        break
+        else:
+            yield "close", f"It is close to, but may well deny or alter, a claim that {rated}"
     if own:
         imported = f"It was imported as {own[0]}, from {item.source}."
         yield own[1], imported if own[1] == "imported" else f"{item.source} is a trusted outlet, so it is assumed real."

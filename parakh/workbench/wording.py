@@ -1,8 +1,10 @@
 """How a row is put into words, in the terminal and on the pages alike."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from parakh.corpus.item import Evidence
 from parakh.corpus.rows import Row
 from parakh.corpus.text import loose, words
 
@@ -12,6 +14,7 @@ _TOLD_ELSEWHERE = frozenset(
         *("images", "picture_fit", "evidence", "rationales", "synthetic"),
     )
 )
+comparable = lru_cache(maxsize=100_000)(loose)
 
 
 class Piece(NamedTuple):
@@ -29,6 +32,16 @@ def headline(row: Row) -> str:
 def picture_fit(row: Row) -> str:
     fit = row["picture_fit"]
     return "" if fit is None else f"A model scores the first picture's fit to the text as {fit:.2f}, from 0 to 1."
+
+
+def close_matches(evidence: Iterable[Evidence]) -> list[Evidence]:
+    """The firm ones first."""
+    return sorted((found for found in evidence if found["firm"] or found.get("close")), key=lambda one: not one["firm"])
+
+
+def closeness(evidence: Evidence) -> str:
+    kind = "firm" if evidence["firm"] else "close" if evidence.get("close") else "loose"
+    return f"a {kind} match, at {evidence['score']:.2f}"
 
 
 def details_of(row: Row) -> Iterator[tuple[str, str]]:
@@ -55,16 +68,29 @@ def shortened(text: str, length: int = 110, start: int = 0) -> str:
     return " ".join((part.rsplit(" ", 1)[0] + "…" if len(text) > start + length else part).split())
 
 
-def marked(text: str, spellings: Container[str]) -> list[Piece]:
-    """The text in pieces, of which the words with one of these loose spellings are marked."""
+def in_pieces(text: str, spans: Iterable[tuple[int, int]]) -> list[Piece]:
+    """The text with these spans marked. They may overlap."""
     pieces: list[Piece] = []
-    done = end = 0
-    for word in words(text) if spellings else ():
-        end = (start := text.index(word, end)) + len(word)
-        if loose(word) in spellings:
-            pieces += Piece(text[done:start]), Piece(word, True)
+    done = 0
+    for start, end in sorted(spans):
+        if end > done:
+            pieces += Piece(text[done:start]), Piece(text[max(start, done) : end], True)
             done = end
     return [*pieces, Piece(text[done:])]
+
+
+def marked(text: str, spellings: Container[str]) -> list[Piece]:
+    """The text with the words that have one of these loose spellings marked."""
+    spans, end = [], 0
+    for word in words(text) if spellings else ():
+        end = (start := text.index(word, end)) + len(word)
+        if comparable(word) in spellings:
+            spans.append((start, end))
+    return in_pieces(text, spans)
+
+
+def with_rationales(row: Row) -> list[Piece]:
+    return in_pieces(row["text"], ((span["start"], span["end"]) for span in row["rationales"]))
 
 
 def excerpt(text: str, spellings: Container[str], length: int) -> list[Piece]:

@@ -17,7 +17,7 @@ import numpy as np
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import day_of
-from parakh.corpus.runner import Progress, silent
+from parakh.corpus.runner import Progress, Runner, silent
 from parakh.workbench.search import catalogue, words
 from parakh.workbench.search.catalogue import ENTRY, Catalogue, profile_of
 from parakh.workbench.search.words import WordIndex, searched_texts
@@ -103,10 +103,9 @@ class SearchIndex:
         profiles = {profile: place for place, profile in enumerate(known.profiles)}
         document = int(known.entries["document"].max())
         with self.words.adding(few=len(changed) < document // 5):
-            for start in range(0, len(changed), _BATCH):
-                progress("index", start, len(changed))
+            for batch in Runner(self._corpus, progress).batches("index", changed, _BATCH):
                 with self._corpus.db.transaction():
-                    items = list(store.items(changed[start : start + _BATCH], _LAYERS))
+                    items = list(store.items(batch, _LAYERS))
                     columns = store.values(_COLUMNS, numbers := [item.number for item in items])
                 entries, new = [], []
                 for item, values, before in zip(items, columns, known.entries[numbers].tolist(), strict=True):
@@ -151,8 +150,8 @@ def opened_index(
         yield SearchIndex(corpus, _copies[path])
 
 
-def save_in_index(corpus: Corpus, name: str, value: bytes, progress: Progress) -> None:
-    with opened_index(corpus, progress, {name: value}):
+def save_in_index(corpus: Corpus, values: Mapping[str, bytes], progress: Progress) -> None:
+    with opened_index(corpus, progress, values):
         pass
 
 

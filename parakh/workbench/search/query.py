@@ -41,6 +41,7 @@ class Query:
     story: str | None = None
     config: str | None = None
     finding: str | None = None
+    unlabelled: str | None = None
     batch: str | None = None
     where: Sequence[str] = ()
     conflict: bool = False

@@ -7,17 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import DECISIONS, Item
-from parakh.corpus.links import CONFLICTS
+from parakh.corpus.item import Item
 from parakh.corpus.rows import Row, all_fields, rows
 from parakh.corpus.runner import Progress, Runner
-from parakh.corpus.store import RELEASED
 from parakh.corpus.text import fold
 from parakh.workbench.search.catalogue import Mask
 from parakh.workbench.search.conditions import Condition
 from parakh.workbench.search.index import opened_index
+from parakh.workbench.search.lists import LISTS
 from parakh.workbench.search.query import NONE, Query, days_of
 from parakh.workbench.search.terms import Terms
 from parakh.workbench.search.words import WordIndex
@@ -105,36 +103,17 @@ class Search:
             yield self._suspects()
 
     def _lists(self) -> Iterator[Iterable[int]]:
-        corpus, store, query = self._corpus, self._corpus.store, self._query
-        if query.story:
-            yield corpus.links.group_of(store.item(query.story.strip().lower()))
-        if query.config:
-            yield _in_config(corpus, query.config.lower())
+        query = self._query
+        yield from (listed(self._corpus, given) for name, listed in LISTS.items() if (given := getattr(query, name)))
         if query.finding:
-            yield store.numbers(self._of_finding(query.finding)).values()
-        if query.batch:
-            from parakh.workbench.editing.batches import numbers_of_batch
-
-            yield numbers_of_batch(corpus, query.batch)
-        if query.conflict:
-            yield (end for link in corpus.links.of_kinds(CONFLICTS) for end in link[:2])
-        if query.failed:
-            yield (number for number, _, _ in store.failures())
-        if query.uncurated:
-            yield store.changed(("record", *DECISIONS), store.watermark("split"))
-        if query.stuck:
-            from parakh.annotation.progress import stuck_items
-
-            yield store.numbers(id_ for stuck in stuck_items(corpus) for id_ in stuck.ids).values()
+            yield self._corpus.store.numbers(self._of_finding(query.finding)).values()
 
     def _of_finding(self, name: str) -> list[str]:
-        from parakh.workbench.search.findings import audit_as_it_stands, finding_named, last_audit
+        from parakh.workbench.search.findings import rows_of_finding
 
-        last = last_audit(self._corpus, self._progress)
-        if last and not last.is_current:
-            self._matches.notes.append("Items have changed since the last audit. `parakh audit` looks again.")
-        found = last.audit if last else audit_as_it_stands(Runner(self._corpus, self._progress))
-        return finding_named(found, name)[1].ids
+        ids, notes = rows_of_finding(Runner(self._corpus, self._progress), name)
+        self._matches.notes += notes
+        return ids
 
     def _suspects(self) -> Mask:
         from parakh.workbench.search.suspects import Suspects
@@ -144,7 +123,7 @@ class Search:
         self._matches.columns["suspicion"] = lambda number: vars(suspects.suspicion(number))
         if suspects.unmodelled:
             self._matches.notes.append(
-                f"There are too few rows of each label for a model in {', '.join(suspects.unmodelled)}, so only "
+                f"There are too few rows of one label for a model in {', '.join(suspects.unmodelled)}, so only "
                 "stories and fact-checks were compared there."
             )
         return self._scores > 0
@@ -152,10 +131,9 @@ class Search:
     def _by_reading(self, selected: Mask) -> Mask:
         if not (self._conditions or self._terms.phrases):
             return selected
-        numbers, found = np.flatnonzero(selected).tolist(), []
-        for start in range(0, len(numbers), _READ_AT_ONCE):
-            self._progress("reading", start, len(numbers))
-            items = list(self._corpus.store.items(numbers[start : start + _READ_AT_ONCE]))
+        found, runner = [], Runner(self._corpus, self._progress)
+        for numbers in runner.batches("reading", np.flatnonzero(selected).tolist(), _READ_AT_ONCE):
+            items = list(self._corpus.store.items(numbers))
             found += [i.number for i, row in zip(items, rows(self._corpus, items), strict=True) if self._fits(i, row)]
         return self._catalogue.among(found)
 
@@ -176,18 +154,3 @@ class Search:
                 "Only words and their sounds were compared. To compare meanings, install the `models` extra and run "
                 "`parakh curate`."
             )
-
-
-def _in_config(corpus: Corpus, config: str) -> Iterable[int]:
-    from parakh.datasets_card.pairs.balance import balanced_pairs, matched_by_language
-    from parakh.datasets_card.pairs.fair import fair_numbers
-
-    if config == "fair":
-        return (number for pair in fair_numbers(corpus) for number in pair)
-    if config not in ("all", "balanced"):
-        raise ParakhError(f"'{config}' is not a config of items. Choose all, balanced or fair.")
-    released = set(corpus.store.select(RELEASED))
-    if config == "all":
-        return released
-    pairs = balanced_pairs(corpus, released) if matched_by_language(corpus) else []
-    return (one.number for pair in pairs for one in pair)

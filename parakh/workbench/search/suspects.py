@@ -24,12 +24,14 @@ _LEAST_OF_A_CLASS, _MOST_FITTED = 20, 12_000
 _OPENING, _END = 500, 100  # characters
 # The model is fitted again once this share of a language's labels has changed.
 _RELABELLED = 0.02
-# Before anything else is known, the chance that a label is wrong. People who looked into the item are seldom so.
-_PRIOR, _PRIOR_IF_CHECKED = 0.05, 0.01
+_PRIOR = 0.05
+# The model reads little but style, so against people who looked into an item its word counts for less.
+_WEIGHT_IF_CHECKED = 0.25
 # How many times likelier each sign is beside a wrong label than beside a right one. These are judgements.
 _OF_A_FACT_CHECK, _OF_A_COPY, _OF_A_STORY = 60, 20, 4
 _MOST_OF_A_STORY = 2  # items that count, since they are seldom independent
 _LEAST_DOUBT = 0.2
+_VIEWS = ((0.95, "is confident that it is"), (0.5, "takes it for"), (_LEAST_DOUBT, "thinks that it may be"))
 _WORTH_ASKING = 0.15
 _SUREST = 1e-6
 
@@ -37,7 +39,7 @@ _SUREST = 1e-6
 @dataclass
 class Suspicion:
     score: float
-    """From 0 to 1: roughly, the chance that the label is wrong."""
+    """From 0 to 1. It orders the suspects, and is no measured probability."""
     reasons: list[str]
 
 
@@ -57,9 +59,10 @@ class Suspects:
     @cached_property
     def scores(self) -> NDArray[np.float64]:
         """By number. It is 0 for an item that is not suspect."""
-        prior = np.where(self._having(label_basis="factcheck annotators"), _PRIOR_IF_CHECKED, _PRIOR)
+        weight = np.where(self._having(label_basis="factcheck annotators"), _WEIGHT_IF_CHECKED, 1)
         doubt = np.nan_to_num(self._doubt, nan=0.5).clip(_SUREST, 1 - _SUREST)
-        log_odds, is_suspect = np.log(prior / (1 - prior) * doubt / (1 - doubt)), self._doubt >= _LEAST_DOUBT
+        log_odds = log(_PRIOR / (1 - _PRIOR)) + weight * np.log(doubt / (1 - doubt))
+        is_suspect = self._doubt >= _LEAST_DOUBT
         for number, signs in self._signs.items():
             log_odds[number] += sum(weight for weight, _ in signs)
             is_suspect[number] = True
@@ -74,10 +77,8 @@ class Suspects:
     def suspicion(self, number: int) -> Suspicion:
         reasons = [reason for _, reason in sorted(self._signs.get(number, ()), reverse=True)]
         if (doubt := float(self._doubt[number])) >= _LEAST_DOUBT:
-            chance = "over 99%" if doubt > 0.99 else f"{doubt:.0%}"
-            reasons.append(
-                f"A model that learnt from the other rows finds it {chance} likely to be {self._other(number)}."
-            )
+            view = next(words for least, words in _VIEWS if doubt >= least)
+            reasons.append(f"A model that learnt from the other rows {view} {self._other(number)}.")
         return Suspicion(round(float(self.scores[number]), 4), reasons)
 
     def _having(self, **values: str) -> NDArray[np.bool_]:
@@ -104,7 +105,7 @@ class Suspects:
                 known["checksum"][block], known["was_fake"][block] = checksums[block], self._is_fake[block]
             fake[numbers] = known["fake"][numbers]
         if has_changed:
-            save_in_index(self._corpus, _SAVED, known.tobytes(), self._progress)
+            save_in_index(self._corpus, {_SAVED: known.tobytes()}, self._progress)
         return np.where(self._is_fake, 1 - fake, fake)
 
     def _blocks(self, numbers: NDArray[np.intp], known: NDArray[Any], language: str) -> Iterator[NDArray[np.intp]]:
@@ -117,6 +118,7 @@ class Suspects:
         for place in range(count):
             self._progress(f"suspects ({language})", place * len(due) // count, len(due))
             yield np.sort(np.concatenate([due[place::count], others[:_MOST_FITTED]])[:_MOST_FITTED])
+            self._progress(f"suspects ({language})", (place + 1) * len(due) // count, len(due))
 
     def _fitted(self, numbers: NDArray[np.intp]) -> NDArray[np.float32]:
         from parakh.workbench.search.disagreement import fake_probabilities

@@ -7,7 +7,7 @@ clings to a token, and how it is spelt, is worked out once for each distinct tok
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from parakh.corpus.item import Item
 from parakh.corpus.sounds import as_devanagari
 from parakh.corpus.text import loose, normalise, words
 from parakh.workbench.search.spellings import indic_keys, key_of, latin_keys
+from parakh.workbench.wording import comparable
 
 _FTS = "fts5(text, content='', tokenize=ascii, detail=none, columnsize=0)"
 SCHEMA = (
@@ -28,7 +29,6 @@ SCHEMA = (
 )
 _LONGEST_TOKEN = 1_000  # bytes
 _LAST_CHARACTER = "\U0010ffff"
-_comparable = lru_cache(maxsize=100_000)(loose)
 
 
 class Spellings(NamedTuple):
@@ -42,7 +42,7 @@ class Spellings(NamedTuple):
 
 
 def searched_words(text: str) -> list[str]:
-    return list(map(_comparable, words(text)))
+    return list(map(comparable, words(text)))
 
 
 def searched_texts(item: Item) -> tuple[str, str]:

@@ -1,0 +1,1 @@
+"""`parakh browse`: the workbench as web pages, on this machine alone."""
