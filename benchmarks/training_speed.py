@@ -16,12 +16,12 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.releases import release
 from parakh.corpus.models import checkpoint_folder
+from parakh.corpus.torch_device import has_gpu, usable_device
 from parakh.modeling.base.model import Reporter, TrainingData
 from parakh.modeling.base.settings import NetworkSettings
 from parakh.modeling.inputs.dataset import in_split, read_dataset
 from parakh.modeling.inputs.examples import Sample
 from parakh.modeling.inputs.profile import Profile
-from parakh.modeling.neural.device import has_gpu, usable_device
 from parakh.modeling.runs.registry import Recipe, recipe
 
 

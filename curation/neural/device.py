@@ -1,4 +1,4 @@
-"""Where a CTranslate2 model runs: on the GPU if that works, and otherwise on every core."""
+"""Where a model runs: on the GPU if that works, and otherwise on every core."""
 
 import ctypes
 import logging
@@ -6,7 +6,12 @@ import os
 from collections.abc import Callable
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from parakh.corpus.torch_device import has_native_bf16, usable_device
+
+if TYPE_CHECKING:
+    import torch
 
 Model = TypeVar("Model")
 
@@ -34,6 +39,13 @@ def on_best_device(
     cores = workers or int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
     # A batch on each core, all sharing one copy of the weights.
     return load(str(folder), device="cpu", compute_type="int8", inter_threads=cores, intra_threads=1)
+
+
+def torch_placement() -> tuple["torch.device", "torch.dtype"]:
+    """For a model that CTranslate2 cannot run."""
+    import torch
+
+    return usable_device(), torch.bfloat16 if has_native_bf16() else torch.float32
 
 
 def _open_cublas() -> None:

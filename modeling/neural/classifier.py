@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from parakh.corpus.runner import Progress, silent
+from parakh.corpus.torch_device import usable_device
 from parakh.modeling.base.model import Scores
 from parakh.modeling.base.settings import NetworkSettings
 from parakh.modeling.inputs.examples import FAKE, REAL, Example
 from parakh.modeling.neural.batches import scoring_batches
-from parakh.modeling.neural.device import usable_device, uses_bf16
+from parakh.modeling.neural.device import uses_bf16
 from parakh.modeling.neural.encoders.pretrained import Pretrained
 
 

@@ -11,13 +11,13 @@ from pydantic import Field, NonNegativeInt
 from safetensors.torch import load_file
 from torch import Tensor
 
+from parakh.corpus.torch_device import usable_device
 from parakh.modeling.base.model import Epoch, TrainingData
 from parakh.modeling.base.settings import NetworkSettings
 from parakh.modeling.inputs.examples import Example
 from parakh.modeling.inputs.preprocessing import Wording, reworded
 from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.neural.batches import scoring_batches
-from parakh.modeling.neural.device import usable_device
 from parakh.modeling.neural.encoders.text import TextEncoder, TextStates
 from parakh.modeling.neural.fitted import Arrays
 from parakh.modeling.neural.network import Network

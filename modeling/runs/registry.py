@@ -16,6 +16,7 @@ from parakh.corpus.datafiles import Strict, read_toml, validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.models import model_name
 from parakh.corpus.plugins import load_named
+from parakh.corpus.torch_device import has_gpu
 from parakh.modeling.base.model import Model
 from parakh.modeling.base.settings import NetworkSettings, Settings
 from parakh.modeling.inputs.profile import Profile
@@ -104,7 +105,7 @@ def recipe(model: object, preset: str | None = None, overrides: Mapping[str, Any
         return recipe("encoder", preset, {"encoder": model, **(overrides or {})})
     name, kind, estimator = _resolved(model)
     spec, schema = model_spec(name), kind.schema
-    preset = preset or ("gpu" if issubclass(schema, NetworkSettings) and _has_gpu() else "cpu")
+    preset = preset or ("gpu" if issubclass(schema, NetworkSettings) and has_gpu() else "cpu")
     if preset not in (known := registry().presets | spec.presets):
         raise ParakhError(f"{name} has no preset '{preset}'. It has {', '.join(known)}.")
     shared = {key: value for key, value in registry().presets.get(preset, {}).items() if key in schema.model_fields}
@@ -156,9 +157,3 @@ def _with_whole_paths(values: Values) -> Values:
             folder = Path(value).expanduser()
             values[key] = str(folder.resolve() if folder.is_dir() else value)
     return values
-
-
-def _has_gpu() -> bool:
-    from parakh.modeling.neural.device import has_gpu
-
-    return has_gpu()

@@ -8,9 +8,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 import parakh
 from parakh import ParakhError
+from parakh.corpus.torch_device import usable_device
 from parakh.modeling.inputs.examples import Picture
 from parakh.modeling.models.encoder import EncoderClassifier
-from parakh.modeling.neural import device
 from parakh.modeling.neural.encoders.loaders import TextLoader
 from parakh.modeling.neural.encoders.pictures import _distorted
 from parakh.modeling.neural.training.loop import Loop
@@ -78,7 +78,7 @@ def test_a_gpu_that_cannot_compute_gives_a_note_and_the_cpu(monkeypatch, caplog)
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", no_kernels)
-    assert device.usable_device.__wrapped__().type == "cpu"
+    assert usable_device.__wrapped__().type == "cpu"
     [note] = caplog.messages
     assert "runs on the CPU" in note and note.endswith("on the device")
 

@@ -8,13 +8,13 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 
 from parakh.corpus.errors import ParakhError
+from parakh.corpus.torch_device import has_gpu
 from parakh.modeling.base.calibration import calibrate
 from parakh.modeling.base.metrics import measure
 from parakh.modeling.base.model import Epoch, TrainingData
 from parakh.modeling.inputs.examples import Sample, sample_weights
 from parakh.modeling.neural.batches import training_batches
 from parakh.modeling.neural.classifier import Classifier
-from parakh.modeling.neural.device import has_gpu
 from parakh.modeling.neural.training.checkpoint import State
 from parakh.modeling.neural.training.objective import Objective
 
