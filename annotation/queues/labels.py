@@ -178,7 +178,8 @@ def outcome(label: str, votes: Sequence[Vote]) -> Findings:
     fits = Counter(vote.answer["fits"] for vote in votes)
     return {
         "annotated": label,
-        "aligned": None if fits[True] == fits[False] else fits[True] > fits[False],
+        # With no majority, what an imported set says stands.
+        **({} if fits[True] == fits[False] else {"aligned": fits[True] > fits[False]}),
         "rationales": [
             Span(start=start, end=end, kind=kind, annotator=vote.author)
             for vote in votes

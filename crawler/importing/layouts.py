@@ -43,6 +43,8 @@ class Layout(Strict):
     """The names that each field may have, best first."""
     labels: dict[str, Meaning] = {}
     """Patterns for labels, of which the first that matches holds."""
+    aligned: dict[str, bool] = {}
+    """The labels that also say whether a row's picture fits its text."""
 
     @property
     def names(self) -> set[str]:

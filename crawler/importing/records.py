@@ -123,6 +123,15 @@ class RowReader:
             self._warn_of_label(line, label[:40])
         if label and label != meaning:
             arrival.record["details"] = {"label": label}
+        if label in self._layout.aligned:
+            arrival.record["aligned"] = self._layout.aligned[label]
+
+    def _read_aligned(self, line: int, arrival: Arrival, cell: Any) -> None:
+        try:
+            if found := cells.value(cell):
+                arrival.record["aligned"] = cells.flag(found)
+        except ValueError:
+            self._given.report.warn("aligned", line, f"'{found[:40]}' is neither true nor false, and is left out")
 
     def _warn_of_label(self, line: int, label: str) -> None:
         """One warning names all the words that are not understood, with the flag that maps them."""
@@ -204,6 +213,7 @@ class RowReader:
 
 _READERS: dict[str, Callable[[RowReader, int, Arrival, Any], None]] = {
     "label": RowReader._read_label,
+    "aligned": RowReader._read_aligned,
     "kind": RowReader._read_kind,
     "language": RowReader._read_language,
     "published_at": RowReader._read_time,
