@@ -6,6 +6,7 @@ from parakh.curation.enrichment.photo_uses import PhotoUses
 from parakh.curation.enrichment.pictures import Pictures
 from parakh.curation.enrichment.texts import Texts
 from parakh.curation.enrichment.topics import Topic
+from parakh.curation.stories.traced_photos import TracedPhotos
 
 
 class Enrich(CompositeStep):
@@ -13,4 +14,4 @@ class Enrich(CompositeStep):
     needs = Topic.needs
     uses = Part.uses
     outputs = (*Texts.outputs, *Pictures.outputs, *Topic.outputs)
-    parts = (Texts, PhotoUses, Pictures, Topic)
+    parts = (Texts, PhotoUses, TracedPhotos, Pictures, Topic)

@@ -22,6 +22,7 @@ _LINKS = {
     "similar": "nearly the same words",
     "retold": "a retelling",
     "photo": "the same photo",
+    "traced": "a changed copy of the same photo",
     "reviewed": "a fact-check and its claim",
     "appearance": "a claim and a post that made it",
     "evidence": "a matching fact-check",
