@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.item import BARRED, Item, Split, Variant
+from parakh.corpus.item import BARRED, Item, Split
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import Row, lent_pictures, without_text
 from parakh.corpus.runner import Runner
@@ -76,6 +76,7 @@ class Contents:
                 )
 
     def rows(self, with_variants: bool = True) -> Iterator[Placed]:
+        """The misaligned pairs come even without the other variants, since they are audited."""
         balanced, fair = self._balanced_partners(), self._fair_partners()
         ordered = [number for _, part in sorted(self._parts.items()) for number in part]
         for items, searched in with_details(self._runner, self._runner.batches("rows", ordered, _BATCH)):
@@ -86,8 +87,9 @@ class Contents:
                     yield self._paired("balanced", placed, own, partner)
                 if item.number in fair:
                     yield self._paired("fair", placed, *fair[item.number])
-                if with_variants and placed.row["share"] == "text":
-                    yield from self._variants(item, placed.row)
+                if placed.row["share"] == "text":
+                    yield from self._misaligned(item, placed.row)
+                    yield from self._variants(item, placed.row) if with_variants else ()
 
     def _originals(self, items: Sequence[Item]) -> Iterator[tuple[Item, Placed]]:
         store = self._corpus.store
@@ -107,30 +109,26 @@ class Contents:
             yield item, Placed("all", self._rights.restricted(row, self._rights.share(item.source, item.number)), row)
 
     def _variants(self, item: Item, parent: Row) -> Iterator[Placed]:
-        misaligned = []
         for variant in item.current_variants:
-            if variant["id"] in item.rejected_variants:
+            if variant["id"] in item.rejected_variants or variant["config"] == "misaligned":
                 continue
             if not all(self._corpus.pictures.path(one["sha256"]).exists() for one in variant.get("images", ())):
                 self.lost_variants += 1
                 continue
             row = self._rows.variant(parent, item, variant)
-            if variant["config"] != "misaligned":
-                yield Placed(variant["config"], row, row)
-            elif picture := self._donated(item, variant):
-                misaligned.append(row | {"images": [picture]})
-        if misaligned and item.images:
-            # One picture on each side, or their number would tell the two apart.
-            for row in (parent | {"images": parent["images"][:1], "aligned": item.aligned is not False}, *misaligned):
-                yield Placed("misaligned", row, row)
+            yield Placed(variant["config"], row, row)
 
-    def _donated(self, item: Item, variant: Variant) -> Row | None:
-        """The donor's picture, if the pair is still one that may be released."""
-        for donor, picture in lent_pictures(self._corpus, variant):
-            is_shared = donor.number in self.numbers and self._rights.share(donor.source, donor.number) == "text"
-            if is_shared and donor.split == item.split and donor.group != item.group:
-                return self._rows.picture(picture, donor)
-        return None
+    def _misaligned(self, item: Item, parent: Row) -> Iterator[Placed]:
+        """Two items swap their pictures, and a release holds all four rows or none."""
+        for variant in item.misaligned:
+            for donor, picture in lent_pictures(self._corpus, variant):
+                is_shared = donor.number in self.numbers and self._rights.share(donor.source, donor.number) == "text"
+                if is_shared and _shows(item, donor) and _shows(donor, item):
+                    # One picture on each side, or their number would tell the two apart.
+                    own = parent | {"images": parent["images"][:1], "aligned": True}
+                    other = self._rows.variant(parent, item, variant) | {"images": [self._rows.picture(picture, donor)]}
+                    yield from (Placed("misaligned", row, row) for row in (own, other))
+                    return
 
     def _balanced_partners(self) -> dict[int, list[tuple[Candidate, Candidate]]]:
         """By item, itself and each of its copies with their partners."""
@@ -153,3 +151,12 @@ class Contents:
 
         row = cut(placed.row, self._rights.share(partner.source, partner.number) == "text")
         return Placed(config, row, cut(placed.whole, both_whole=True) if self._public else row)
+
+
+def _shows(item: Item, donor: Item) -> bool:
+    """Whether the item's text stands with the donor's first picture, and that is still a pair that may be released."""
+    if not (item.has_fitting_picture and donor.images and item.split == donor.split and item.group != donor.group):
+        return False
+    lent = (donor.id, donor.images[0]["sha256"])
+    standing = (pair for pair in item.misaligned if pair["id"] not in item.rejected_variants)
+    return any((pair["donor"], pair["donor_picture"]) == lent for pair in standing)

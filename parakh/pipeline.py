@@ -17,6 +17,7 @@ from parakh.curation.evidence.step import FindEvidence
 from parakh.curation.images import Images
 from parakh.curation.label import Labelling
 from parakh.curation.language.step import Identify
+from parakh.curation.picture_fit import PictureFit
 from parakh.curation.splitting.step import Splitting
 from parakh.curation.stories.step import Stories
 from parakh.curation.takedowns import Takedowns
@@ -30,7 +31,7 @@ from parakh.workbench.search.step import Indexing
 
 BUILT_IN: tuple[type[Step], ...] = (
     *(Extract, Clean, Takedowns, Identify, Claims, Images, Deduplicate, Embed, Stories),
-    *(Enrich, Translate, FindEvidence, Votes, Labelling, Splitting, Balance, Fair, Augment, Indexing),
+    *(Enrich, Translate, FindEvidence, Votes, Labelling, Splitting, Balance, Fair, PictureFit, Augment, Indexing),
 )
 # Once one of these has run, a release without it would differ in its groups, labels or pairs.
 _CAUGHT_UP_BY_A_RELEASE = (Enrich.name, FindEvidence.name)

@@ -37,6 +37,7 @@ def _checkpoints(corpus: Corpus) -> list[str]:
     translators = [one.model for way, one in models.translators.items() if languages.issuperset(way.split("-"))]
     by_layer = {
         "embed": [models.embedder],
+        "picture_fit": [models.picture_model],
         "translate": [models.embedder, *translators],
         "augment": [models.embedder, models.masked_lm, models.paraphraser, *translators],
     }

@@ -1,39 +1,29 @@
-"""Pairs each text that has a picture with the pictures of other stories in its split."""
+"""Gives each text whose picture is known to fit the picture of another story in its split, in exchange for its own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from random import Random
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Item, Variant
+from parakh.corpus.item import Variant
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import Step, StepReport
 from parakh.corpus.store import RELEASED
-from parakh.curation.variants.identity import new_variant
+from parakh.corpus.vectors import load_picture_vectors, unpacked
+from parakh.curation.variants.identity import new_variant, seed_of
 
-_TRIES = 20
-_SAME_PHOTO = 12  # bits of pHash
+if TYPE_CHECKING:
+    from parakh.curation.variants.swaps import Pictured, Swap
 
-
-class _Pictured(NamedTuple):
-    id: str
-    number: int
-    group: str | None
-    split: str | None
-    language: str | None
-    topic: str | None
-    pictures: list[tuple[str, int]]
-    """The `sha256` and pHash of each that has one."""
-
-    def pool(self, method: str) -> tuple[str | None, ...]:
-        return (self.split,) if method == "random_picture" else (self.split, self.language, self.topic)
+_HARD, _RANDOM = "hard_picture", "random_picture"
 
 
 class Misalignment(Step):
     name = "misalign"
+    version = 2
     needs = ("language", "images", "label", "split")
-    uses = ("enrich", "donor purged")
+    uses = ("votes", "picture_fit", "donor purged")
     outputs = ("misaligned",)
     reads_languages = False
 
@@ -48,58 +38,87 @@ class Misalignment(Step):
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         store = runner.corpus.store
-        pictured = store.with_layer("images", holding="sha256") if self.settings.augment.misaligned else []
-        numbers = [number for (number,) in store.values(["number"], pictured, RELEASED)]
-        texts = sorted(map(_pictured, store.items(numbers, self.reads)))
-        donors = {one.id: one for one in _donors(texts)}
-        pools: dict[tuple[str | None, ...], list[_Pictured]] = defaultdict(list)
-        for donor in donors.values():
-            for method in ("random_picture", "hard_picture"):
-                pools[donor.pool(method)].append(donor)
-
-        paired = store.with_layer(self.name)
-        before = store.layer(self.name, paired)
-        findings: dict[int, dict[str, list[Variant]]] = {number: {"misaligned": []} for number in paired}
+        texts = self._texts(runner.corpus) if self.settings.augment.misaligned else []
+        pools = defaultdict(list)
         for text in texts:
-            earlier = before[text.number].findings["misaligned"] if text.number in before else []
-            findings[text.number] = {"misaligned": list(self._pairs(text, earlier, donors, pools))}
-        store.save(self.name, findings)
+            pools[text.pool].append(text)
+        before = store.layer(self.name, store.with_layer(self.name))
+        earlier = {number: stored.findings["misaligned"] for number, stored in before.items()}
+        pairs: dict[int, list[Variant]] = {number: [] for number in earlier}
+        for pool in pools.values():
+            for method, swap in self._swaps(pool, earlier):
+                pairs.update((text.number, [self._pair(text, donor, method)]) for text, donor in (swap, swap[::-1]))
+        store.save(self.name, {number: {"misaligned": own} for number, own in pairs.items()})
         return StepReport(self.name, len({text.number for text in texts}.intersection(changed)))
 
-    def _pairs(
-        self,
-        text: _Pictured,
-        earlier: list[Variant],
-        donors: dict[str, _Pictured],
-        pools: dict[tuple[str | None, ...], list[_Pictured]],
-    ) -> Iterator[Variant]:
-        used = {text.group}
-        for method in ("hard_picture", "random_picture") if text.topic not in (None, "other") else ("random_picture",):
-            variant, pool = new_variant(self.settings, text.id, method, "misaligned"), pools[text.pool(method)]
-            # A pair that still holds stays, since someone may have checked it.
-            kept = [
-                donors[one["donor"]] for one in earlier if one["seed"] == variant["seed"] and one["donor"] in donors
-            ]
-            for donor in (*kept, *Random(variant["seed"]).sample(pool, min(_TRIES, len(pool)))):
-                digest, phash = donor.pictures[0]
-                differs = all((phash ^ own).bit_count() > _SAME_PHOTO for _, own in text.pictures)
-                if differs and donor.group not in used and donor.pool(method) == text.pool(method):
-                    used.add(donor.group)
-                    yield {**variant, "donor": donor.id, "donor_picture": digest}
-                    break
+    def _texts(self, corpus: Corpus) -> list["Pictured"]:
+        """Only those whose first picture belongs to one story in one split: a logo fits any text as well as its own."""
+        from parakh.curation.variants.swaps import Pictured
 
+        store = corpus.store
+        numbers = [number for (number,) in store.values(["number"], store.with_layer("images", "sha256"), RELEASED)]
+        vectors, texts = load_picture_vectors(corpus, numbers), []
+        stories: dict[int, set[tuple[str | None, str | None]]] = defaultdict(set)
+        for item in store.items(numbers, self.reads):
+            hashes = [int(picture["phash"], 16) for picture in item.images if picture["phash"]]
+            for phash in hashes:
+                stories[phash].add((item.group, item.split))
+            if item.has_fitting_picture and item.images[0]["phash"]:
+                pool, sha256 = (item.split, item.language), item.images[0]["sha256"]
+                own = vectors.get((item.number, sha256))
+                texts.append(Pictured(item.id, item.number, item.group, pool, sha256, hashes, own))
+        own_stories = (text for text in texts if len(stories[text.hashes[0]]) == 1)
+        return sorted(own_stories, key=lambda text: (seed_of(self.settings, text.id, _RANDOM), text.id))
 
-def _pictured(item: Item) -> _Pictured:
-    pictures = [(picture["sha256"], int(picture["phash"], 16)) for picture in item.images if picture["phash"]]
-    return _Pictured(item.id, item.number, item.group, item.split, item.language, item.topic, pictures)
+    def _swaps(self, pool: list["Pictured"], earlier: Mapping[int, list[Variant]]) -> Iterator[tuple[str, "Swap"]]:
+        """Half of the texts whose pictures have vectors get a hard partner, and the others a random one."""
+        from parakh.curation.variants.swaps import in_turn, most_alike
 
+        free = {text.id: text for text in pool}
 
-def _donors(texts: list[_Pictured]) -> Iterator[_Pictured]:
-    """With only the pictures that belong to one story in one split: a logo fits any text as well as its own."""
-    stories: dict[int, set[tuple[str | None, str | None]]] = defaultdict(set)
-    for text in texts:
-        for _, phash in text.pictures:
-            stories[phash].add((text.group, text.split))
-    for text in texts:
-        if own := [picture for picture in text.pictures if len(stories[picture[1]]) == 1]:
-            yield text._replace(pictures=own)
+        def take(method: str, swap: "Swap") -> tuple[str, "Swap"]:
+            return method, (free.pop(swap[0].id), free.pop(swap[1].id))
+
+        def is_free(swap: "Swap") -> bool:
+            return all(text.id in free for text in swap)
+
+        standing = list(self._standing(free, earlier))
+        # A random swap gives way to a hard one, unless people are asked to check it.
+        yield from (take(method, swap) for method, swap, is_checked in standing if method == _HARD or is_checked)
+        wanted = (sum(bool(text.vectors) for text in pool) + 2) // 4 - sum(method == _HARD for method, *_ in standing)
+        if wanted > 0:
+            alike = most_alike([text for text in free.values() if text.vectors])
+            yield from (take(_HARD, swap) for swap in islice(alike, wanted))
+        yield from (take(method, swap) for method, swap, _ in standing if is_free(swap))
+        yield from (take(_RANDOM, swap) for swap in in_turn(list(free.values())))
+
+    def _standing(
+        self, texts: Mapping[str, "Pictured"], earlier: Mapping[int, list[Variant]]
+    ) -> Iterator[tuple[str, "Swap", bool]]:
+        """The swaps of an earlier run that still hold, and whether each is for a spot check."""
+        from parakh.curation.variants.swaps import may_swap
+
+        held = {
+            text.id: pair
+            for text in texts.values()
+            for pair in earlier.get(text.number, ())
+            if pair["donor"] in texts
+            and pair["donor_picture"] == texts[pair["donor"]].sha256
+            and pair["seed"] == seed_of(self.settings, text.id, pair["augmentation"])
+        }
+        for id_, pair in held.items():
+            back, swap = held.get(pair["donor"]), (texts[id_], texts[pair["donor"]])
+            if back and id_ == back["donor"] < pair["donor"] and may_swap(*swap):
+                yield pair["augmentation"], swap, pair["spot_check"] or back["spot_check"]
+
+    def _pair(self, text: "Pictured", donor: "Pictured", method: str) -> Variant:
+        import numpy as np
+
+        from parakh.curation.neural.picture_model import fit
+
+        pair = new_variant(self.settings, text.id, method, "misaligned")
+        pair["donor"], pair["donor_picture"] = donor.id, donor.sha256
+        if text.vectors and text.vectors.text and donor.vectors and donor.vectors.model == text.vectors.model:
+            words = np.frombuffer(text.vectors.text, np.float16)
+            pair["picture_fit"] = fit(unpacked([donor.vectors.picture]), words[None]).item()
+        return pair

@@ -14,6 +14,15 @@ _ADVICE = {
     "punctuation": "Use the `fair` config, which has no punctuation, and collect both classes in one style.",
     "urls": "Use the `fair` config, which has no links, or remove them before training.",
     "picture": "Collect pictures for both classes, or train on the rows that have one.",
+    "picture_content": (
+        "Look at some of these pictures. If one class has screenshots, stamps or an outlet's frame, collect both "
+        "classes' pictures in the same way, or train without them."
+    ),
+    "picture_text": (
+        "Look at some of these pictures. If they carry a verdict or a fact-checker's name, they are not the ones that "
+        "circulated: drop those rows, or give them other pictures."
+    ),
+    **dict.fromkeys(("text_alone", "picture_alone"), "Run `parakh curate`, which pairs the rows again."),
     "missing": "Keep these fields from models, or fill them for both classes.",
     "words": (
         "Read some rows that hold them. If they are debunks, import those as `factcheck`; if they mark a topic or a "

@@ -17,7 +17,9 @@ from parakh.corpus.text import fold
 from parakh.corpus.vectors import embedded
 from parakh.datasets_card.audit import shortcuts
 from parakh.datasets_card.audit.advice import finding
+from parakh.datasets_card.audit.alignment import AlignmentAuditor
 from parakh.datasets_card.audit.giveaways import giveaways
+from parakh.datasets_card.audit.pictures import PictureChecks, PictureFeatures
 from parakh.datasets_card.audit.probes import Guesses, Sampled, guess, scored
 from parakh.datasets_card.audit.scoring import Labels
 from parakh.datasets_card.audit.stored_guesses import stored_or_new
@@ -36,8 +38,10 @@ _WITHOUT_PROVENANCE = {"source": "", "url": None}
 class Auditor:
     """Keeps a few numbers for each row, and a sample of the texts."""
 
-    def __init__(self, guess: Callable[[Sequence[Sampled], Labels], Guesses] = guess) -> None:
-        self._guess = guess
+    def __init__(
+        self, guess: Callable[[Sequence[Sampled], Labels], Guesses] = guess, pictures: PictureChecks | None = None
+    ) -> None:
+        self._guess, self._picture_checks = guess, pictures
         self._numbers = array("q")
         self._ids: list[str] = []
         self._patterns: dict[tuple[Hashable, ...], int] = {}
@@ -62,6 +66,8 @@ class Auditor:
         )
         for picture in row["images"]:
             self._pictures[picture["phash"] or picture["sha256"]][row["split"]] = row["id"]
+        if self._picture_checks:
+            self._picture_checks.add(len(self._ids), id_, row, quotable)
         # Ids are hashes, so the rows whose ids come last are a random sample.
         sample, key = self._samples[row["label"]], row["id"][::-1]
         if len(sample) < _SAMPLE_A_CLASS or key > sample[0][0]:
@@ -83,6 +89,7 @@ class Auditor:
             if (dated := labels.among(days > 0)).suffice:
                 outcomes.append(shortcuts.of_date(days[days > 0], dated, [ids[row] for row in np.flatnonzero(days)]))
             outcomes += self._of_texts(labels)
+            outcomes += self._picture_checks.outcomes(labels) if self._picture_checks else ()
         findings = [
             *self._crossings(stories, splits),
             *(found for _, found in sorted(outcomes, key=lambda one: -one[0].balanced_accuracy) if found),
@@ -111,9 +118,9 @@ class Auditor:
         shared = [text for text, may in zip(texts, quotable, strict=True) if may]
         yield shortcuts.of_words(giveaways(texts, labels), ids, lambda word: any(word in fold(text) for text in shared))
         guesses = self._guess(sampled, labels)
-        if probe := scored(guesses.by_style, sampled, labels):
+        if probe := scored(guesses.by_style, labels, sampled):
             yield shortcuts.of_style(probe, guesses.example, ids)
-        if probe := scored(guesses.by_ngrams, sampled, labels):
+        if probe := scored(guesses.by_ngrams, labels, sampled):
             yield shortcuts.of_ngrams(probe, ids)
 
     def _crossings(self, stories: np.ndarray, splits: np.ndarray) -> Iterator[Finding]:
@@ -135,19 +142,28 @@ class Auditor:
 
 
 class Auditors:
-    """One each for `all`, `balanced` and `fair`."""
+    """One each for `all`, `balanced`, `fair` and `misaligned`."""
 
     def __init__(self, corpus: Corpus, released: Collection[int]) -> None:
         self._corpus, self._released = corpus, released
-        self._auditors = {name: Auditor(partial(stored_or_new, corpus, name)) for name in ("all", "balanced", "fair")}
+        features = PictureFeatures(corpus)
+        self._auditors = {
+            name: Auditor(partial(stored_or_new, corpus, name), PictureChecks(features))
+            for name in ("all", "balanced", "fair")
+        }
+        self._alignment = AlignmentAuditor()
 
     def add(self, placed: Placed) -> None:
         if placed.config in self._auditors:
             row = placed.whole | _WITHOUT_PROVENANCE if placed.config == "fair" else placed.whole
             self._auditors[placed.config].add(row, quotable=placed.row["text"] is not None)
+        elif placed.config == "misaligned":
+            self._alignment.add(placed.row)
 
     def result(self) -> Audit:
         pairs = {name: auditor.result([]) for name, auditor in self._auditors.items() if name != "all" and len(auditor)}
+        if len(self._alignment):
+            pairs["misaligned"] = self._alignment.result()
         unread = sorted(set(self._released) - embedded(self._corpus, self._released))
         of_all = self._auditors["all"].result(list(self._about_the_store(unread)))
         return Audit.model_validate({**dict(of_all), **pairs, "meaning_compared": not unread})

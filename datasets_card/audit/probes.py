@@ -118,7 +118,8 @@ def _ngram_counts(texts: Sequence[str]) -> Any:
     return matrix[:, np.flatnonzero(np.bincount(places[1]) > 1)]
 
 
-def scored(log_odds: NDArray[np.float64], rows: Sequence[Sampled], labels: Labels) -> Probe | None:
+def scored(log_odds: NDArray[np.float64], labels: Labels, rows: Sequence[Sampled] = ()) -> Probe | None:
+    """With `rows`, by language too."""
     if not (probed := ~np.isnan(log_odds)).any():
         return None
     languages = np.array([row.language for row in rows])

@@ -1,7 +1,7 @@
 """Each check's best shortcut, and a finding for those that beat chance."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -10,9 +10,9 @@ import numpy as np
 from parakh.corpus.releases import Finding, Shortcut
 from parakh.datasets_card.audit.advice import finding
 from parakh.datasets_card.audit.giveaways import Giveaways
-from parakh.datasets_card.audit.probes import Probe
+from parakh.datasets_card.audit.probes import Probe, scored
 from parakh.datasets_card.audit.scoring import Codes, Labels, Score, score
-from parakh.datasets_card.audit.traits import DATE, LENGTH, TRAITS, Trait
+from parakh.datasets_card.audit.traits import DATE, LENGTH, PICTURE_TEXT, TRAITS, Trait
 
 SERIOUS = 0.7
 _CLASSES = ("fake", "real")
@@ -31,6 +31,8 @@ _SUBJECTS = {
     "missing": "Which fields are missing",
     "words": "A few give-away words",
     "style": "Style",
+    "picture_content": "The picture",
+    "picture_text": "The text in the picture",
 }
 
 Outcome = tuple[Shortcut, Finding | None]
@@ -77,10 +79,36 @@ def of_date(days: Codes, labels: Labels, ids: Ids) -> Outcome:
 
 
 def of_words(found: Giveaways, ids: Ids, quotable: Callable[[str], bool]) -> Outcome:
+    return _of_words("words", "text", found, [], ids, quotable)
+
+
+def of_picture_text(
+    has_text: Codes, found: Giveaways, labels: Labels, ids: Ids, quotable: Callable[[str], bool]
+) -> Outcome:
+    tried = []
+    if not has_text.all():
+        example, rows = _most_telling(PICTURE_TEXT, has_text, [False, True], labels)
+        tried.append(_Tried(score(has_text, labels), PICTURE_TEXT.field, example, rows))
+    return _of_words("picture_text", PICTURE_TEXT.field, found, tried, ids, quotable)
+
+
+def _of_words(
+    check: str, field: str, found: Giveaways, others: list[_Tried], ids: Ids, quotable: Callable[[str], bool]
+) -> Outcome:
     listed = list(filter(quotable, found.words))
-    example = _contrast(found.shares, f"hold one of: {', '.join(listed)}" if listed else "hold one of them")
-    shortcut, outcome = _outcome("words", [_Tried(found.score, "text", example, found.rows)], found.score, ids)
+    example = _contrast(found.shares, f"hold one of: {', '.join(listed)}" if listed else "hold a give-away word")
+    shortcut, outcome = _outcome(check, [_Tried(found.score, field, example, found.rows), *others], found.score, ids)
     return shortcut.model_copy(update={"words": listed}), outcome
+
+
+def of_pictures(guesses: Mapping[str, np.ndarray], labels: Labels, ids: Ids) -> Iterator[Outcome]:
+    """`guesses` are log-odds of being fake, or NaN, under the words that say how they were made."""
+    tried = []
+    for how, log_odds in guesses.items():
+        if probe := scored(log_odds, labels):
+            tried.append(_Tried(probe.score, "images", f"{probe.score.accuracy:.0%} {how}", _surest(probe)))
+    if tried:
+        yield _outcome("picture_content", tried, tried[0].score, ids)
 
 
 def of_style(probe: Probe, trait: str, ids: Ids) -> Outcome:

@@ -43,6 +43,7 @@ TRAITS = (
     *(Trait("missing", "social", f"lack `social.{name}`") for name in _SOCIAL),
 )
 LENGTH = Trait("length", "text", "are {} characters long")
+PICTURE_TEXT = Trait("picture_text", "images", "have text in their picture")
 DATE = Trait("date", "published_at", "are dated {}")
 
 

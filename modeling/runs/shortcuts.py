@@ -18,7 +18,7 @@ _LEAST_WEIGHT = 0.01
 _KEPT_OUT = {
     "source": "The source gives the label away, so it is kept out.",
     "social": "The social figures, or their absence, give the label away, so they and the accounts are kept out.",
-    "images": "Having a picture gives the label away, so the pictures are kept out.",
+    "images": "The pictures, or their absence, give the label away, so they are kept out.",
 }
 
 

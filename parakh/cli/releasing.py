@@ -140,6 +140,10 @@ def _render_audit(found: Audit) -> None:
         say("The balanced accuracy of each trait, with its 95% interval. Chance is 50%.")
         rows = ((one.check, *(figure(of, one.check) for of in audits.values())) for one in found.shortcuts)
         table(("Trait", *(f"{config} ({of.rows:,} rows)" for config, of in audits.items())), rows)
+    if found.misaligned:
+        text, picture = (f"{one.balanced_accuracy:.0%}" for one in found.misaligned.shortcuts)
+        say(f"In misaligned, the text alone can score {text} at most, and the picture alone {picture}.")
+        audits["misaligned"] = found.misaligned
     for config, of in audits.items():
         for finding in of.findings:
             say()

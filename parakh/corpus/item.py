@@ -156,6 +156,7 @@ class Variant(TypedDict):
     donor: NotRequired[str]
     """For a misaligned pair, the id of the item whose picture it shows. So a purged picture leaves no copy."""
     donor_picture: NotRequired[str]
+    picture_fit: NotRequired[float]
     synthetic: NotRequired[bool]
 
 
@@ -304,7 +305,10 @@ class Item:
         list[Span], Field("The words that annotators marked, in code points of `text`.", from_text=True)
     ] = field(default_factory=list)
     aligned: Annotated[
-        bool | None, Field("Whether the picture fits the text: by annotators, or by construction in `misaligned`.")
+        bool | None,
+        Field(
+            "Whether the picture fits the text: by annotators, by an imported set, or by construction in `misaligned`."
+        ),
     ] = None
 
     reason: Annotated[str | None, Field("Why it was dropped.", only="export")] = None
@@ -327,6 +331,11 @@ class Item:
     @property
     def status(self) -> Literal["kept", "dropped"]:
         return "dropped" if self.reason else "kept"
+
+    @property
+    def has_fitting_picture(self) -> bool:
+        """A fake's picture is often what is false about it, so it counts only on people's word."""
+        return bool(self.images) and (self.label == "real" if self.aligned is None else self.aligned)
 
     @property
     def revision(self) -> str:

@@ -33,6 +33,7 @@ class Models(Strict):
     embedder: str
     masked_lm: str
     paraphraser: str
+    picture_model: str
     translators: dict[Direction, TranslationModel]
 
 

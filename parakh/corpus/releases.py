@@ -61,6 +61,8 @@ class Audit(ConfigAudit):
 
     balanced: ConfigAudit | None = None
     fair: ConfigAudit | None = None
+    misaligned: ConfigAudit | None = None
+    """Of how well `aligned` can be predicted there, and not the label."""
     meaning_compared: bool = False
     """Whether every row was compared with the others by its meaning, and not only by its words, to find its story."""
 

@@ -7,13 +7,14 @@ from typing import Any
 from parakh.corpus.columns import FIELDS
 from parakh.corpus.fields import Field, fields_of
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Item, Picture, Variant
+from parakh.corpus.item import DECISIONS, Item, Picture, Variant
 
 Row = dict[str, Any]
 
 
 _OF_THE_ITEM = (*fields_of(Item), "status")
 _VALUES = attrgetter(*_OF_THE_ITEM)
+_OF_A_DONOR = ("record", "images", "enrich", "misalign", "votes", "label", "split", *DECISIONS)
 _OF_AN_ORIGINAL: Row = {"variant_of": None, "augmentation": None, "seed": None, "synthetic": False}
 
 
@@ -47,7 +48,9 @@ def variant_row(corpus: Corpus, parent: Row, variant: Variant) -> Row:
     if "text" in variant:
         row |= without_text(corpus)
     if "donor" in variant:
-        row |= {"images": [], "aligned": False, "picture_fit": None}
+        row |= {"images": [], "aligned": False}
+    if "donor" in variant or "images" in variant:
+        row["picture_fit"] = variant.get("picture_fit")
     if variant.get("synthetic"):
         row |= {"synthetic": True, "label": "fake", "label_basis": "synthetic", "verdict": None, "evidence": []}
         # Nobody published this, and nobody may be taken to have.
@@ -58,7 +61,7 @@ def variant_row(corpus: Corpus, parent: Row, variant: Variant) -> Row:
 def lent_pictures(corpus: Corpus, variant: Variant) -> Iterator[tuple[Item, Picture]]:
     """A misaligned pair's picture with the item that it belongs to, if that still has it."""
     numbers = corpus.store.numbers([variant["donor"]] if "donor" in variant else [])
-    for donor in corpus.store.items(list(numbers.values()), ("record", "images", "enrich", "split")):
+    for donor in corpus.store.items(list(numbers.values()), _OF_A_DONOR):
         yield from ((donor, picture) for picture in donor.images if picture["sha256"] == variant["donor_picture"])
 
 

@@ -1,7 +1,7 @@
-"""The vectors of the items' meanings. The `embed` step writes them, and several packages read them."""
+"""The vectors of the items' meanings and pictures. `embed` and `picture_fit` write them for several packages."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parakh.corpus.database import EACH, Table, each
 from parakh.corpus.folder import Corpus
@@ -10,6 +10,19 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 VECTORS = Table("vectors", "vector BLOB NOT NULL")
+PICTURE_VECTORS = Table(
+    "picture_vectors", "sha256 TEXT NOT NULL, model TEXT NOT NULL, picture BLOB NOT NULL, text BLOB", ("sha256",)
+)
+
+
+class PictureVectors(NamedTuple):
+    """Of an item's first picture, and of its English text in the same space."""
+
+    model: str
+    picture: bytes
+    """Packed."""
+    text: bytes | None
+    """In half precision."""
 
 
 def packed(vector: "NDArray[Any]") -> bytes:
@@ -42,3 +55,15 @@ def embedded(corpus: Corpus, numbers: Iterable[int]) -> set[int]:
     """Those of the items that have a vector."""
     sql = f"SELECT item FROM vectors WHERE item IN {EACH}"
     return set(corpus.db.column(sql, each(numbers))) if corpus.db.has(VECTORS) else set()
+
+
+def load_picture_vectors(corpus: Corpus, numbers: Iterable[int]) -> dict[tuple[int, str], PictureVectors]:
+    """By the item's number and the picture's `sha256`, since an item may have been given another picture since."""
+    sql = f"SELECT * FROM picture_vectors WHERE item IN {EACH}"
+    rows = corpus.db.execute(sql, each(numbers)) if corpus.db.has(PICTURE_VECTORS) else ()
+    return {(number, sha256): PictureVectors(*vectors) for number, sha256, *vectors in rows}
+
+
+def vectors_of_pictures(corpus: Corpus, digests: Iterable[str]) -> dict[str, bytes]:
+    sql = f"SELECT sha256, picture FROM picture_vectors WHERE sha256 IN {EACH} GROUP BY sha256"
+    return dict(corpus.db.execute(sql, each(digests))) if corpus.db.has(PICTURE_VECTORS) else {}

@@ -24,7 +24,7 @@ _WITHOUT_A_MODEL = ["lookalikes", "invisible", "misspellings"]
 _SETTINGS = {
     "name": "demo",
     "models": "small",
-    "skip": ["translate"],
+    "skip": ["translate", "picture_fit"],
     "augment": {"training": _WITHOUT_A_MODEL, "adversarial": _WITHOUT_A_MODEL},
 }
 

@@ -71,16 +71,11 @@ def test_a_second_run_does_nothing_and_one_in_twenty_is_for_a_spot_check(workspa
     assert workspace.curate(only=["augment"])[-1].processed == 0
 
 
-def test_a_hard_pair_shares_its_topic_and_purging_erases_edited_pictures(workspace):
+def test_pairs_are_exported_and_purging_erases_edited_pictures(workspace):
     configure(workspace, settings=WITHOUT_MODELS)
     ids = add_many(workspace, range(30), pictures=True)
-    store = Corpus(workspace.root).store
-    store.save("enrich", {number: {"topic": ("health", "local")[number % 2]} for number in store.numbers(ids).values()})
     variants(workspace)
-    hard = [(item, one) for item in store.items() for one in item.misaligned if one["augmentation"] == "hard_picture"]
-    assert len(hard) > 20 and all(store.item(one["donor"]).topic == item.topic for item, one in hard)
-    exported = [row for row in workspace.export(variants=True) if row["variant_of"] == hard[0][0].id]
-    assert [len(row["images"]) for row in exported if row["aligned"] is False] == [1, 1]
+    assert {len(row["images"]) for row in workspace.export(variants=True) if row["aligned"] is False} == {1}
     configure(workspace, settings=f"seed = 7\n{WITHOUT_MODELS}")
     variants(workspace)
     assert workspace.purge(ids[0]).pictures == 3

@@ -74,7 +74,7 @@ def test_variants_name_their_parent_and_lie_where_it_does(workspace):
 
     owners = {row["image_details"][0]["sha256"]: row for row in parents.values()}
     pairs = read(folder, "misaligned")
-    assert Counter(row["aligned"] for row in pairs) == {True: 40, False: 40}
+    assert 2 * sum(row["aligned"] for row in pairs) == len(pairs) >= 32
     for row in pairs:
         owner, parent = owners[row["image_details"][0]["sha256"]], parents[row["variant_of"] or row["id"]]
         assert (owner["group"] == row["group"], owner["split"]) == (row["aligned"], row["split"])

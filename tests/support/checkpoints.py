@@ -66,3 +66,20 @@ def tiny_clip(folder):
     pixels = {"image_processor_type": "CLIPImageProcessor", "size": 32, "crop_size": 32}
     (folder / "preprocessor_config.json").write_text(json.dumps(pixels))
     return str(folder)
+
+
+def tiny_siglip(folder):
+    import torch
+    from transformers import AutoConfig, SiglipConfig, SiglipModel
+
+    words = AutoConfig.from_pretrained(tiny_text_encoder(folder)).vocab_size
+    sizes = {"hidden_size": WIDTH, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    text, vision = sizes | {"vocab_size": words}, sizes | {"image_size": 32, "patch_size": 16}
+    model = SiglipModel(SiglipConfig(text_config=text, vision_config=vision))
+    model.logit_scale.data.fill_(2)
+    model.logit_bias.data.fill_(-10)
+    model.save_pretrained(folder)
+    pixels = {"image_processor_type": "SiglipImageProcessor", "size": {"height": 32, "width": 32}}
+    (folder / "preprocessor_config.json").write_text(json.dumps(pixels))
+    return str(folder)

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-MODEL_STEPS = ("enrich", "translate", "evidence", "augment")
+MODEL_STEPS = ("enrich", "translate", "evidence", "picture_fit", "augment")
 
 
 def configure(workspace, *sources, settings="", crawl="", skip=MODEL_STEPS):

@@ -18,6 +18,7 @@ class CheckpointSettings(Strict):
     embedder: Phrase | None = None
     masked_lm: Phrase | None = None
     paraphraser: Phrase | None = None
+    picture_model: Phrase | None = None
 
 
 class TranslationModel(Strict):
