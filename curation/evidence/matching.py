@@ -19,6 +19,7 @@ from parakh.curation.search.opening import CITABLE
 from parakh.curation.search.scoring import Scorer, Texts
 from parakh.curation.search.terms import Indexed, indexed, terms_of
 from parakh.curation.stories.step import ITEMS_GRAPH, ROW_KINDS
+from parakh.curation.stories.traced_photos import TRACED
 
 _SHARED_PHOTO = 0.3
 # How many items a new fact-check looks for. If the last of them is still close, every item is searched for again.
@@ -110,7 +111,7 @@ class Matcher:
 
     def _photo_groups(self) -> dict[int, set[int]]:
         """For each item, those that show its photo. A claim is also known by the pictures on its page."""
-        pairs = [link[:2] for link in self._corpus.links.of_kinds(["photo"])]
+        pairs = [link[:2] for link in self._corpus.links.of_kinds(["photo", TRACED])]
         groups: dict[int, set[int]] = defaultdict(set)
         for number, label in components({end for pair in pairs for end in pair}, pairs).items():
             groups[label].update((number, *self._claims_of.get(number, ())))

@@ -134,6 +134,19 @@ def test_a_shared_photo_is_evidence(bench):
     assert [(found["id"], found["firm"]) for found in bench.items()["post"].evidence] == [(claim, False)]
 
 
+def test_the_text_in_a_picture_finds_its_claim_and_sets_no_label(bench):
+    claim = add_claims(bench)
+    digest = bench.corpus.pictures.add(encoded(drawing(1)))
+    bench.add("post", "Look at this lovely sunset", picture_links=[{"sha256": digest}])
+    search(bench)
+    post = bench.items()["post"]
+    assert not post.evidence
+    bench.corpus.store.save("enrich", {post.number: {"picture_findings": {digest: {"text": CLAIM}}, "details": {}}})
+    search(bench)
+    post = bench.items()["post"]
+    assert [(found["id"], found["firm"]) for found in post.evidence] == [(claim, False)] and post.label is None
+
+
 def test_fact_checks_that_disagree_give_no_label(bench):
     add_claims(bench)
     bench.add("other desk", CLAIM, source="other", kind="claim", rating="True")

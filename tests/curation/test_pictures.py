@@ -143,7 +143,7 @@ def test_the_most_alike_photo_is_of_another_story_and_another_scene():
 def test_a_cropped_and_mirrored_photo_joins_its_story_and_a_stock_photo_does_not(workspace):
     configure(workspace, settings=ONE_SPLIT + "[enrich]\ntopics = {}\npicture_text = false", skip=["embed"])
     photo, stock = drawing(1, (480, 360)), drawing(2, (480, 360))
-    add(workspace, "photo", "real", picture=encoded(photo))
+    claim = add(workspace, "photo", None, picture=encoded(photo), kind="claim", rating="False")
     add(workspace, "copy", "fake", picture=encoded(ImageOps.mirror(photo.crop((40, 30, 440, 340))), quality=40))
     topics = [
         "Cricket team wins final match against visitors",
@@ -161,3 +161,5 @@ def test_a_cropped_and_mirrored_photo_joins_its_story_and_a_stock_photo_does_not
     groups = by_name(workspace, "group")
     assert groups["photo"] == groups["copy"] and len(set(groups.values())) == 6
     assert by_name(workspace, "images")["4"][0]["findings"]["earlier_uses"]
+    workspace.curate(only=["evidence"], skip=["embed"])
+    assert [found["id"] for found in by_name(workspace, "evidence")["copy"]] == [claim]
