@@ -103,6 +103,11 @@ def test_a_crawl_gives_claims_their_pictures_unless_a_stamp_is_seen(workspace, s
     assert [[image["caption"] for image in images] for images, _, _ in claims] == [[None], [], []]
     assert [[bool(fetched[link["url"]]) for link in offered] for _, offered, fetched in claims] == [[True], [True], []]
 
+    unsure = stored("id")[4]
+    workspace.override(unsure, picture="1", reason="The red strokes are part of the post")
+    workspace.curate(only=["images"])
+    assert [len(images) for images in stored("images")[3:]] == [1, 1, 0]
+
 
 def test_a_saved_pages_claim_waits_for_its_picture_to_be_asked_for(workspace, site, save, stored):
     site["/it.jpg"] = encoded(drawing(1))
