@@ -110,7 +110,7 @@ class Model(ABC):
         return ("text",)
 
     def alignment(self, examples: Sequence[Example]) -> Scores | None:
-        """The log-odds that each picture fits its text, from a model that judges that."""
+        """The log-odds that each picture fits its text, from a model that judges that. NaN where it cannot tell."""
         return None
 
     def attention(self, example: Example) -> Attention | None:

@@ -38,6 +38,7 @@ _FEW_STORIES = 10  # of a class
 _LEAST_GAIN = 0.005  # of the loss, for one more member to be worth its time in every prediction
 _MOST_OF_THE_TEXTS = 0.9
 _PASSED_ON = ("seed", "field", "formatting", "links", "keep_leaks", "style_weights", "class_weights")
+_ENCODERS = ("encoder", "picture_encoder", "joint_encoder")
 _MARGIN = 1.2  # on an estimate, for loading, scoring and later stages
 
 
@@ -46,6 +47,7 @@ class Candidate(Strict):
     model: str = ""
     """By default, the one of that name."""
     english: bool | None = None
+    needs_pictures: bool = False
     settings: Values = {}
 
 
@@ -58,8 +60,9 @@ class AutoSettings(Settings):
     candidates: WordList = []
     """Names in data/auto.toml, or of any models. By default, all in that file."""
     encoder: str = ""
-    """In place of every candidate's own, as is the next."""
+    """In place of every candidate's own, as are the next two."""
     picture_encoder: str = ""
+    joint_encoder: str = ""
 
 
 class Auto(Combination):
@@ -107,7 +110,9 @@ class Auto(Combination):
                     raise ParakhError(f"{candidate.name} cannot be a candidate: it is itself made of runs.")
             return asked
         english = bool(np.mean([sample.example.language == "en" for sample in data.train]) >= _MOST_OF_THE_TEXTS)
-        fitting = [one for one in listed if one.english in (None, english)]
+        # Whoever names their own picture encoder may be unable to download another.
+        pictures = self.profile.pictures and bool(self.settings.joint_encoder or not self.settings.picture_encoder)
+        fitting = [one for one in listed if one.english in (None, english) and (pictures or not one.needs_pictures)]
         return [one for one in fitting if not (self.settings.encoder and "encoder" in one.settings)]
 
     def _trial(self, candidate: Candidate, data: TrainingData, folder: Path, seconds: float) -> Trial:
@@ -139,7 +144,7 @@ class Auto(Combination):
     def _recipe(self, candidate: Candidate) -> Recipe:
         name, settings = candidate.model or candidate.name, self.settings
         shared = {key: getattr(settings, key) for key in _PASSED_ON}
-        shared |= {key: value for key in ("encoder", "picture_encoder") if (value := getattr(settings, key))}
+        shared |= {key: value for key in _ENCODERS if (value := getattr(settings, key))}
         known = model_class(name).schema.model_fields
         overrides = candidate.settings | {key: value for key, value in shared.items() if key in known}
         return recipe(name, None, overrides)

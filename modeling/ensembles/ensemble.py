@@ -99,6 +99,15 @@ class Combination(Model):
     def scores(self, examples: Sequence[Example], progress: Progress = silent) -> Scores:
         return combined(self.method, self.weights, self.log_odds(examples, progress))
 
+    def alignment(self, examples: Sequence[Example]) -> Scores | None:
+        """From the first member that can tell, for each example."""
+        found = None
+        for run in self.runs.values():
+            if run.record.judges_alignment:
+                own = run.model.alignment([run.view.shown(example) for example in examples])
+                found = own if found is None or own is None else np.where(np.isnan(found), own, found)
+        return found
+
     def members(self, examples: Sequence[Example]) -> dict[str, Scores]:
         thresholds = np.array([[run.record.calibration.threshold] for run in self.runs.values()])
         return dict(zip(self.runs, self.log_odds(examples) - logit(thresholds), strict=True))

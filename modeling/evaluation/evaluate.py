@@ -9,7 +9,7 @@ import numpy as np
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress, silent
 from parakh.modeling.base.metrics import Estimate, Outcomes, difference, estimate
-from parakh.modeling.base.model import Epoch
+from parakh.modeling.base.model import Epoch, Scores
 from parakh.modeling.evaluation.behaviour import CHANGES, Change, Flips, count_flips
 from parakh.modeling.evaluation.components import Similarity, member_scores, similarity_tests
 from parakh.modeling.evaluation.diagnostics import Diagnostics, diagnose
@@ -220,12 +220,14 @@ def _misaligned(run: Run, dataset: Dataset, rows: Sequence[Instance], progress: 
     said = run.scorer.outcomes(pairs, progress)
     with run.model.caching():
         fit = run.picture_fit([row.example for row in pairs])
-    by_prediction, by_fit = (
-        None if scores is None else estimate(Outcomes(swapped, scores > 0.5, scores, said.groups))["roc_auc"]
-        for scores in (said.probabilities, None if fit is None else 1 - fit)
-    )
+
+    def auc(scores: Scores) -> Estimate | None:
+        scored = Outcomes(swapped, scores > 0.5, scores, said.groups)[~np.isnan(scores)]
+        return estimate(scored).get("roc_auc") if len(scored) else None
+
+    by_prediction = auc(said.probabilities)
     assert by_prediction
-    return Misaligned(len(pairs), by_prediction, by_fit)
+    return Misaligned(len(pairs), by_prediction, None if fit is None else auc(1 - fit))
 
 
 def _notes(run: Run, dataset: Dataset, rows: Sequence[Instance]) -> list[str]:

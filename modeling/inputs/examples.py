@@ -55,6 +55,11 @@ class Example:
     """The keys of `parakh.corpus.item.Social`. What is not known is absent."""
 
     @property
+    def english(self) -> str | None:
+        """The text, if it is in English or may be, and otherwise its translation."""
+        return (self.text if self.language == "en" else self.text_en or (None if self.language else self.text)) or None
+
+    @property
     def is_empty(self) -> bool:
         return not (self.text.strip() or self.picture)
 

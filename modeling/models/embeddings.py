@@ -12,6 +12,7 @@ from parakh.modeling.inputs.examples import Example, Sample
 from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.models.late import TwoVectors, TwoVectorSettings
 from parakh.modeling.neural.fitted import Arrays
+from parakh.modeling.neural.network import Network
 from parakh.modeling.neural.vectors import Matrix, VectorOutput, vectors_of
 
 _ROWS_TIMED = 32
@@ -42,13 +43,7 @@ class EmbeddingClassifier(TwoVectors):
         return VectorOutput(logits, vectors=vectors)
 
     def timings(self, data: TrainingData) -> tuple[float, float]:
-        samples = [*self.training_samples(data.train), *data.validation]
-        timed = [sample.example for sample in samples[:: len(samples) // _ROWS_TIMED + 1]]
-        with self.caching():
-            self.outputs([samples[-1].example])  # the first batch of all pays for setting up
-            started = monotonic()
-            self.outputs(timed)
-        return 0, (monotonic() - started) * len(samples) / len(timed)
+        return 0, seconds_to_read(self, [*self.training_samples(data.train), *data.validation])
 
     def fit(self, data: TrainingData) -> list[Epoch]:
         samples = self.training_samples(data.train)
@@ -56,3 +51,13 @@ class EmbeddingClassifier(TwoVectors):
             vectors = vectors_of(self.outputs([sample.example for sample in samples], data.reporter.progress))
         self.fit_classifier(vectors, samples)
         return []
+
+
+def seconds_to_read(network: Network, samples: Sequence[Sample]) -> float:
+    """What one pass would take, judged from a few of them."""
+    timed = [sample.example for sample in samples[:: len(samples) // _ROWS_TIMED + 1]]
+    with network.caching():
+        network.outputs([samples[-1].example])  # the first batch of all pays for setting up
+        started = monotonic()
+        network.outputs(timed)
+    return (monotonic() - started) * len(samples) / len(timed)

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
+from parakh.modeling.base.model import Epoch, Scores, TrainingData
 from parakh.modeling.base.settings import NetworkSettings
 from parakh.modeling.inputs.examples import Example
 from parakh.modeling.inputs.profile import Profile
 from parakh.modeling.neural.classifier import Output
 from parakh.modeling.neural.encoders.graph import GraphEncoder
+from parakh.modeling.neural.encoders.joint import JointEncoder, PictureFit
 from parakh.modeling.neural.encoders.pictures import PictureEncoder
 from parakh.modeling.neural.encoders.text import TextEncoder, TextStates
 from parakh.modeling.neural.layers import AttentionPool, Bidirectional, Convolutions, masked_mean
@@ -24,6 +27,8 @@ class HemtSettings(NetworkSettings):
     cnn: bool = True
     lstm: bool = True
     pictures: bool = True
+    joint_encoder: str = ""
+    """A CLIP or SigLIP checkpoint, which tells the picture branch and the alignment head how well the picture fits."""
     graph: bool = True
     fusion: Literal["attention", "concatenation"] = "attention"
     hierarchical_attention: bool = True
@@ -59,6 +64,10 @@ class Hemt(Network):
             self.judges_alignment = True
             self.comparison = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU())
             self.fits = nn.Linear(width, 1)
+        self.picture_fit = None
+        if self.picture and settings.joint_encoder:
+            self.picture_fit = PictureFit(JointEncoder(settings.joint_encoder, settings))
+            self.fit_projection = nn.Linear(PictureFit.width, width)
         if settings.fusion == "attention":
             self.fusion = nn.MultiheadAttention(width, 8, dropout=0.1, batch_first=True)
             self.over_modalities = AttentionPool(width)
@@ -73,6 +82,21 @@ class Hemt(Network):
     @property
     def modalities(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(_MODALITY_OF[branch] for branch in self.projections))
+
+    def fit(self, data: TrainingData) -> list[Epoch]:
+        if self.picture_fit:
+            with self.caching():
+                self.picture_fit.measure(data)
+        return super().fit(data)
+
+    def alignment(self, examples: Sequence[Example]) -> Scores | None:
+        """By the joint encoder where it can tell, which is far surer than what is learnt from a dataset's pairs."""
+        if not self.picture_fit:
+            return super().alignment(examples)
+        found = self.picture_fit.log_odds(examples)
+        if others := np.flatnonzero(np.isnan(found)).tolist():
+            found[others] = super().alignment([examples[at] for at in others])
+        return found
 
     def forward(self, examples: Sequence[Example]) -> Output:
         text = self.text([example.text for example in examples])
@@ -92,6 +116,8 @@ class Hemt(Network):
             words, picture = branches["encoder"], branches["picture"]
             comparison = self.comparison(torch.cat([words * picture, (words - picture).abs()], 1))
             alignment, branches["picture"] = self.fits(comparison)[:, 0], picture + comparison
+        if self.picture_fit:
+            branches["picture"] = branches["picture"] + self.fit_projection(self.picture_fit(examples))
 
         present = torch.stack(
             [self._thinned(masks[name]) if name in masks else text.mask[:, 0] for name in branches], 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isnan
 
 from scipy.special import expit
 
@@ -52,7 +53,7 @@ def predict(run: Run, rows: Sequence[Instance], abstain: bool = True, progress: 
     fake = dict(zip(examples, expit(run.scorer.log_odds(list(examples.values()), progress)).tolist(), strict=True))
     pairs = {at: example for at, example in examples.items() if example.picture and example.text}
     fits = run.picture_fit(list(pairs.values()))
-    fit = {} if fits is None else dict(zip(pairs, fits.tolist(), strict=True))
+    fit = {} if fits is None else {at: one for at, one in zip(pairs, fits.tolist(), strict=True) if not isnan(one)}
 
     def prediction(at: int, row: Instance) -> Prediction:
         note = UNREAD_PICTURE if row.example.picture and "picture" not in run.model.modalities else None

@@ -145,7 +145,7 @@ def _fitted(
         validation=ours.on_all,
         baseline_validation=baseline.on_all,
         shortcut=dataset.shortcut,
-        judges_alignment=judges_alignment and bool(plan.settings.get("alignment_weight")),
+        judges_alignment=judges_alignment and bool(plan.settings.get("alignment_weight", True)),
         # A resumed run has spent more than this process has.
         cpu_seconds=max(time.process_time() - started, sum(epoch.cpu_seconds for epoch in curves)),
         leaderboard=model.leaderboard(),
