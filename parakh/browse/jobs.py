@@ -113,7 +113,7 @@ class Jobs:
         except WorkspaceBusyError:
             job.state = "waiting"
         except Exception as error:
-            _log.warning("%s failed.", job.title, exc_info=True)
+            _log.warning("%s failed.", job.title, exc_info=True, extra={"is_reported": True})
             job.error, job.state = str(error) if isinstance(error, ParakhError | OSError) else repr(error), "failed"
         with self._changed:
             if job.state != "waiting":

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from parakh.cli import annotate, building, editing, importing, items, modeling, releasing, sources
-from parakh.cli.output import complain
+from parakh.cli.output import Warnings, complain
 from parakh.corpus.errors import ParakhError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -40,10 +40,11 @@ def _options(
 ) -> None:
     """Build multilingual, multimodal fake-news datasets that can be trusted."""
     context.obj = workspace
-    handler = logging.StreamHandler() if verbose else logging.NullHandler()
+    log, handler = logging.getLogger("parakh"), logging.StreamHandler() if verbose else Warnings()
     handler.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
-    logging.getLogger("parakh").addHandler(handler)
-    logging.getLogger("parakh").setLevel(logging.DEBUG if verbose else logging.WARNING)
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG if verbose else logging.WARNING)
+    context.call_on_close(lambda: log.removeHandler(handler))
 
 
 def main() -> None:

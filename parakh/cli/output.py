@@ -1,5 +1,6 @@
 """Data to standard output, progress and errors to standard error. Crawled text is never markup or a control code."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -43,6 +44,19 @@ def remark(note: str) -> None:
 
 def complain(message: str) -> None:
     typer.echo(f"parakh: {plain(message)}", err=True)
+
+
+class Warnings(logging.Handler):
+    """Says each of the library's warnings once. Those that a command reports by itself are left to the log file."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not getattr(record, "is_reported", False) and (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            remark(message)
 
 
 def listed(option: str | Sequence[str] | None) -> list[str]:

@@ -56,7 +56,7 @@ class Failure:
         return f"this machine failed ({self.message.splitlines()[0][:200]}): run the command again"
 
     def log(self, subject: str) -> None:
-        _log.warning("%s failed.\n%s", subject, self.trace or self.message)
+        _log.warning("%s failed.\n%s", subject, self.trace or self.message, extra={"is_reported": True})
 
 
 class Runner:

@@ -8,7 +8,7 @@ from parakh.corpus.text import links, loose
 from parakh.workbench.wording import Piece, excerpt, in_pieces, shortened
 
 _MARKS = regex.compile(r"""[?!"':|…]|(?<=[\p{L}\p{M}\p{N}] ?)[\p{P}\p{S}]+(?=\s*$)""")
-_MARKS_OF_STYLE = regex.compile(r"[\p{P}\p{S}]+")
+_MARKS_OF_STYLE = regex.compile(r"[\p{P}\p{S}\p{Lu}]+")
 _ENDING = 40  # characters
 
 

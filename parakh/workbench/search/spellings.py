@@ -22,9 +22,9 @@ _ROMANISED = """
 """
 # Latin letters that stand for one another in romanised text.
 _INTERCHANGED = "a aa, i ee ii, u oo uu, e ay ey, ai ae, au ou, v w, j z, f ph, k q, t th, d dh, s sh, ks x"
-_UNWRITTEN_VOWEL = re.compile("([क-ह])(?![ा-्ॢॣ])")
+_UNWRITTEN_VOWEL = re.compile("(?<=[क-ह])(?![ा-्ॢॣ])")
 _WHOLE_VOWELS = str.maketrans("ािीुूृॄॅेैॉोौ", "आइईउऊऋऋऍएऐऑओऔ", "्")
-_DOUBLED = re.compile(r"([क-ह])\1+")
+_DOUBLED = re.compile(r"([क-ह])(?=\1)")
 _CONSONANTS = "bcdfghjklmnpqrstvwxyz"
 _LONGEST_WORD, _LONGEST_PIECE = 60, 5  # letters
 
@@ -35,7 +35,7 @@ def key_of(word: str) -> str:
     """A loose word. An Indic one is in Devanagari, with each of its vowels spelt out and no consonant doubled."""
     if word.isascii():
         return word
-    return _DOUBLED.sub(r"\1", _UNWRITTEN_VOWEL.sub(r"\1अ", as_devanagari(word)).translate(_WHOLE_VOWELS))
+    return _DOUBLED.sub("", _UNWRITTEN_VOWEL.sub("अ", as_devanagari(word)).translate(_WHOLE_VOWELS))
 
 
 def indic_keys(key: str, begins_a_key: Callable[[str], bool]) -> set[str]:

@@ -157,7 +157,8 @@ class Suspects:
         )
 
     def _of_a_story(self, number: int, against: int, others: int) -> tuple[float, str]:
-        which = "The other labelled item" if others == 1 else f"{against:,} of the {others:,} other labelled items"
+        some = f"{against:,} of the" if against < others else "The"
+        which = "The other labelled item" if others == 1 else f"{some} {others:,} other labelled items"
         weight = min(2 * against - others, _MOST_OF_A_STORY) * log(_OF_A_STORY)
         return weight, f"{which} in its story {'is' if against == 1 else 'are'} {self._other(number)}."
 
