@@ -96,7 +96,8 @@ def _of_words(
     check: str, field: str, found: Giveaways, others: list[_Tried], ids: Ids, quotable: Callable[[str], bool]
 ) -> Outcome:
     listed = list(filter(quotable, found.words))
-    example = _contrast(found.shares, f"hold one of: {', '.join(listed)}" if listed else "hold a give-away word")
+    quoted = f"{'one of the words' if listed[1:] else 'the word'} {', '.join(f'“{word}”' for word in listed)}"
+    example = _contrast(found.shares, f"hold {quoted if listed else 'a give-away word'}")
     shortcut, outcome = _outcome(check, [_Tried(found.score, field, example, found.rows), *others], found.score, ids)
     return shortcut.model_copy(update={"words": listed}), outcome
 

@@ -115,11 +115,11 @@ def render_release(written: Release) -> None:
     table(("Config", *map(str.title, splits)), rows)
     say(f"Released {written.rows:,} rows to {written.path}")
     if written.public:
-        say(
-            f"{written.with_statement:,} of them can be trained on as they stand: {written.with_text:,} on their text, "
-            f"and the others on `statement`. {written.rows - written.with_statement:,} have no text: "
-            "`parakh hydrate` fetches those that have a `url`."
-        )
+        usable = f"{written.with_statement:,} of them can be trained on as they stand"
+        ways = f": {written.with_text:,} on their text, and the others on `statement`"
+        say(f"{usable}{ways * (written.with_text < written.with_statement)}.")
+    if textless := written.rows - written.with_statement:
+        say(f"{textless:,} have no text. `parakh hydrate` fetches those that have a `url`.")
     if left_out := +Counter({"taken down": written.taken_down, "not to be shared": written.unshared}):
         say(f"Left out: {counted(left_out)}")
     if written.personal_details:

@@ -95,6 +95,20 @@ def test_a_report_overwrites_only_a_report(workspace, tmp_path):
     assert workspace.report(workspace.report(tmp_path / "page.html")).exists()
 
 
+def test_a_warning_is_said_once_without_verbose_and_a_traceback_is_not(workspace):
+    (workspace.root / "mine.py").write_text(
+        "import logging\n"
+        "def wary(item):\n"
+        "    logging.getLogger('parakh.mine').warning('The GPU cannot be used.')\n"
+        "    raise ValueError('no good')\n"
+    )
+    configure(workspace, settings='workers = 1\nsteps = ["mine:wary"]')
+    add_many(workspace, range(3))
+    errors = parakh(workspace, "curate").stderr
+    assert errors.count("The GPU cannot be used.") == 1 and "Traceback" not in errors
+    assert "Traceback" in (workspace.root / "parakh.log").read_text()
+
+
 def test_repeated_options_add_up_and_verbose_logs_the_steps(workspace):
     add_many(workspace, range(2))
     done = parakh(workspace, "--verbose", "curate", "--skip", "images", "--skip", "balance,fair", "--json")

@@ -97,11 +97,11 @@ def undo(runner: Runner, id_: str | None, by: str | None) -> Edit:
         raise ParakhError("There is nothing to undo.")
     if batch.undone_at:
         raise ParakhError(f"{batch.undone_by} has already undone the batch {batch.id}.")
-    pipeline, numbers = Pipeline(runner), sorted(numbers_of_batch(corpus, batch.id))
+    numbers = sorted(numbers_of_batch(corpus, batch.id))
     before = corpus.store.values(("reason", "label", "language"), numbers)
     batch.undone_at, batch.undone_by = now(), author(by)
     (withdraw_entries if batch.summary == TAKEN_DOWN else undo_overrides)(corpus, batch)
-    pipeline.apply_decisions()
+    Pipeline(runner).apply_decisions()  # made only now, since it reads takedowns.txt
     changes = Counter(
         change
         for old, new in zip(before, corpus.store.values(("reason", "label", "language"), numbers), strict=False)
