@@ -12,7 +12,9 @@ from parakh.datasets_card.pairs.matching import IF_BOTH_HAVE, Candidate, Pair, m
 
 _CANDIDATES = Table("candidates", "id, language, split, label, topic, length, day, kind, source, has")
 _PAIRS = Table(
-    "balanced_pairs", "copy, partner REFERENCES items ON DELETE CASCADE, partner_copy, language", ("partner",)
+    "balanced_pairs",
+    "copy, partner REFERENCES items ON DELETE CASCADE, partner_copy, language",
+    ("partner", "language, copy, partner_copy"),
 )
 
 

@@ -2,6 +2,8 @@
 
 import tomllib
 from collections.abc import Iterator
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,9 +21,13 @@ class Strict(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
+# Each page of `browse` opens the workspace several times.
+_parsed = lru_cache(maxsize=8)(tomllib.loads)
+
+
 def read_toml(path: Path, model: type[Model]) -> Model:
     try:
-        return validated(model, tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
+        return validated(model, deepcopy(_parsed(path.read_text(encoding="utf-8-sig"))), str(path))
     except UnicodeDecodeError:
         raise ParakhError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,6 @@ SCHEMA = ("CREATE TABLE entries (block INTEGER PRIMARY KEY, content BLOB NOT NUL
 ENTRY = np.dtype([("profile", "<i4"), ("day", "<i4"), ("length", "<i4"), ("document", "<i4"), ("checksum", "<u4")])
 _BLOCK = 2048  # entries
 _OF_PROFILES = -1
-_PLACES = {facet: place for place, facet in enumerate(FACETS)}
 
 Profile = tuple[str | None, ...]
 """A value for each of FACETS. Most items share theirs with many others."""
@@ -73,26 +73,35 @@ class Catalogue:
         return mask
 
     def values(self, facet: str) -> set[str]:
-        return {profile[_PLACES[facet]] or NONE for profile in self.profiles[1:]}
+        return set(self._coded[facet][0])
 
     def having(self, wanted: Mapping[str, Collection[str]], among: Mask) -> Mask:
         """Those that have one of the wanted values of each facet."""
-        return among & self._fitting(wanted)[self.entries["profile"]] if wanted else among
+        return among & np.append(False, self._fitting(wanted)).take(self.entries["profile"]) if wanted else among
 
     def counts(self, wanted: Mapping[str, Collection[str]], among: Mask) -> dict[str, dict[str, int]]:
         """For each value of each facet, the items that it would select with the other facets' wanted values."""
-        sizes = np.bincount(self.entries["profile"][among], minlength=len(self.profiles))
-        fitting = {facet: self._fitting({facet: values}) for facet, values in wanted.items()}
+        sizes = np.bincount(self.entries["profile"][among], minlength=len(self.profiles))[1:]
         found = {}
-        for facet, place in _PLACES.items():
-            counted = np.logical_and.reduce([sizes > 0, *(fits for name, fits in fitting.items() if name != facet)])
-            counts = Counter[str]()
-            for profile, size in zip(np.flatnonzero(counted).tolist(), sizes[counted].tolist(), strict=True):
-                counts[self.profiles[profile][place] or NONE] += size
-            found[facet] = dict(counts.most_common())
+        for facet, (values, codes) in self._coded.items():
+            fits = self._fitting({name: listed for name, listed in wanted.items() if name != facet})
+            counts = np.bincount(codes, sizes * fits, len(values)).astype(int).tolist()
+            found[facet] = dict((+Counter(dict(zip(values, counts, strict=True)))).most_common())
         return found
 
+    @cached_property
+    def _coded(self) -> dict[str, tuple[list[str], NDArray[np.intp]]]:
+        """For each facet, its values, and which of them each profile has. The first profile stands for no item."""
+        coded = {}
+        for place, facet in enumerate(FACETS):
+            known: dict[str, int] = {}
+            codes = [known.setdefault(profile[place] or NONE, len(known)) for profile in self.profiles[1:]]
+            coded[facet] = list(known), np.array(codes, np.intp)
+        return coded
+
     def _fitting(self, wanted: Mapping[str, Collection[str]]) -> Mask:
-        places = [(_PLACES[facet], values) for facet, values in wanted.items()]
-        fits = (all((profile[at] or NONE) in values for at, values in places) for profile in self.profiles[1:])
-        return np.array([False, *fits])
+        fits = np.ones(len(self.profiles) - 1, bool)
+        for facet, listed in wanted.items():
+            values, codes = self._coded[facet]
+            fits &= np.array([value in listed for value in values], bool)[codes]
+        return fits
