@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
@@ -12,6 +12,7 @@ from urllib.request import Request, urlopen
 from parakh.corpus.errors import ModelUnavailableError
 
 _BUSY = (429, 500, 502, 503, 504)
+_BAD_REQUEST = 400
 _TRIES = 3
 _LONGEST_WAIT = 30
 
@@ -23,6 +24,7 @@ class Endpoint:
     table: str
     """Where parakh.toml sets it."""
     timeout: float = 120
+    _takes_temperature: bool = field(default=True, init=False)
 
     @property
     def key(self) -> str:
@@ -31,7 +33,8 @@ class Endpoint:
     def chat(self, model: str | None, instruction: str, text: str) -> str:
         """Of an OpenAI-compatible server."""
         messages = [{"role": "system", "content": instruction}, {"role": "user", "content": text}]
-        reply = self.post("chat/completions", {"model": model, "messages": messages, "temperature": 0}, self.key)
+        sampling = {"temperature": 0} if self._takes_temperature else {}
+        reply = self.post("chat/completions", {"model": model, "messages": messages, **sampling}, self.key)
         try:
             return str((reply["choices"][0]["message"]["content"] or "").strip())
         except (LookupError, TypeError, AttributeError):
@@ -47,6 +50,10 @@ class Endpoint:
             with urlopen(request, timeout=self.timeout) as response:
                 return json.load(response)
         except HTTPError as error:
+            if error.code == _BAD_REQUEST and "temperature" in body:
+                # OpenAI's reasoning models take no temperature but their own.
+                self._takes_temperature = False
+                return self.post(path, {name: one for name, one in body.items() if name != "temperature"}, bearer)
             # Its body is not shown: servers quote the key that they refuse.
             if error.code not in _BUSY or attempt == _TRIES:
                 raise self.unavailable(f"answered {error.code}") from None
