@@ -1,6 +1,7 @@
 """How much damage the translation gate catches, how much sound work it holds up, and whether people agree with it.
 
 python -m benchmarks.translation_gate EVAL_DATA [--preset small] [--calibrate]
+python -m benchmarks.translation_gate EVAL_DATA --negations [--development] [--languages hi te]
 
 NTREX's documents alternate between a development part, which sets the thresholds, and a held-out part.
 """
@@ -8,7 +9,8 @@ NTREX's documents alternate between a development part, which sets the threshold
 import argparse
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -17,21 +19,27 @@ import regex
 from scipy.stats import spearmanr
 
 from benchmarks.language import json_lines
-from parakh.corpus.models import presets
+from parakh.corpus.models import Models, presets
 from parakh.corpus.settings.models import GateSettings
 from parakh.corpus.text import normalise
 from parakh.curation.neural.calibration import Calibration, calibration
 from parakh.curation.neural.embedder import load_embedder
+from parakh.curation.neural.nli import Inference, load_nli
 from parakh.curation.translation import gate
 
 LANGUAGES = ("hi", "mr", "gu", "te")
 Row = dict[str, str]
 
+_AUXILIARY = regex.compile(r"\b(is|are|was|were|has|have|had|will|would|can|could|should)\b(?!'| not| never| no\b)")
+_OF_NEGATIONS = ("sound", "sound document", "negation lost", "negation added")
+_judged: dict[tuple[str, str], Inference] = {}
+
 
 def ntrex(data: Path, held_out: bool) -> list[Row]:
-    rows = json_lines(data / "parallel/ntrex128.jsonl.gz")
+    both = (json_lines(data / f"parallel/{name}.jsonl.gz") for name in ("ntrex128", "ntrex128_more"))
+    rows = [more | row for row, more in zip(*both, strict=True)]
     documents = set(list(dict.fromkeys(row["doc_id"] for row in rows))[held_out::2])
-    return [{name: normalise(text) for name, text in row.items()} for row in rows if row["doc_id"] in documents]
+    return [{name: normalise(str(text)) for name, text in row.items()} for row in rows if row["doc_id"] in documents]
 
 
 def cases(rows: list[Row], language: str) -> Iterator[tuple[str, gate.Translation]]:
@@ -46,7 +54,8 @@ def cases(rows: list[Row], language: str) -> Iterator[tuple[str, gate.Translatio
             "loop": " ".join(pieces[: half + 1] + pieces[max(half - 2, 0) : half + 1] * 3),
             "unrelated": rows[(place + len(rows) // 2) % len(rows)]["en"],
             "script": row["te" if language == "gu" else "gu"],
-            "negation": regex.sub(r" not\b| never\b|n't\b", "", english),
+            "negation lost": regex.sub(r" not\b| never\b|n't\b", "", english),
+            "negation added": english if place % 8 else _AUXILIARY.sub(r"\1 not", english, count=1),
         }
         if digits := [digit.start() for digit in regex.finditer("[0-9]", english)]:
             at = chance.choice(digits)
@@ -63,25 +72,45 @@ def meaning_scores(checkpoint: str, translations: list[gate.Translation]) -> lis
     return gate.meaning_scores(load_embedder(checkpoint, 1), translations, calibration(checkpoint))
 
 
-def review_reasons(checkpoint: str, translations: list[gate.Translation]) -> list[list[str]]:
-    """As the step does, but what the other checks have already caught is not embedded."""
-    measured = list(map(gate.measure, translations))
+def judged_once(checkpoint: str, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
+    """A document's sentences have been judged on their own already."""
+    new = [pair for pair in pairs if pair not in _judged]
+    _judged.update(zip(new, load_nli(checkpoint)(new), strict=True))
+    return [_judged[pair] for pair in pairs]
+
+
+def review_reasons(models: Models, translations: list[gate.Translation]) -> list[list[str]]:
+    """As the step does, but no model is asked about what another check has already caught."""
+    measured: list[gate.Measurements] = [gate.measure(one) | {"negations": []} for one in translations]
+    limits, calibrated = GateSettings(), calibration(models.embedder)
 
     def decided() -> list[list[str]]:
-        pairs = zip(measured, translations, strict=True)
-        return [gate.reasons(found, one.language, GateSettings(), calibration(checkpoint)) for found, one in pairs]
+        return [
+            gate.reasons(found, one.language, limits, calibrated) + gate.reasons_of_the_way_back(found, limits)
+            for found, one in zip(measured, translations, strict=True)
+        ]
 
-    passed = [place for place, reasons in enumerate(decided()) if not reasons]
-    for place, scores in zip(passed, meaning_scores(checkpoint, [translations[p] for p in passed]), strict=True):
+    def passed() -> dict[int, gate.Translation]:
+        return {place: translations[place] for place, reasons in enumerate(decided()) if not reasons}
+
+    left = passed()
+    for place, judged in zip(
+        left, gate.judged_negations(partial(judged_once, models.contradiction_model), [*left.values()]), strict=True
+    ):
+        measured[place]["negations"] = judged
+    left = passed()
+    for place, scores in zip(left, meaning_scores(models.embedder, [*left.values()]), strict=True):
         measured[place]["scores"] |= scores
     return decided()
 
 
-def review_rates(checkpoint: str, rows: list[Row], language: str) -> dict[str, float]:
-    kinds, translations = zip(*cases(rows, language), strict=True)
-    reasons = review_reasons(checkpoint, list(translations))
-    caught = Counter(kind for kind, found in zip(kinds, reasons, strict=True) if found)
-    return {kind: round(caught[kind] / count, 3) for kind, count in sorted(Counter(kinds).items())}
+def review_rates(models: Models, rows: list[Row], language: str, only: Collection[str] = ()) -> dict[str, float]:
+    kinds, translations = zip(*(case for case in cases(rows, language) if not only or case[0] in only), strict=True)
+    reasons = dict(enumerate(review_reasons(models, list(translations))))
+    caught = Counter(kinds[place] for place, found in reasons.items() if found)
+    rates = {kind: round(caught[kind] / count, 3) for kind, count in sorted(Counter(kinds).items())}
+    sound = [" ".join(found) for place, found in reasons.items() if kinds[place] == "sound"]
+    return rates | {"sound, held for a negation": round(sum("negation:" in found for found in sound) / len(sound), 3)}
 
 
 def calibrate(checkpoint: str, rows: list[Row], language: str) -> float:
@@ -98,15 +127,15 @@ def calibrate(checkpoint: str, rows: list[Row], language: str) -> float:
     return round(float((needed + low) / 2 if needed < low else min(needed, high)), 2)
 
 
-def against_people(checkpoint: str, data: Path, name: str, column: str, language: str, count: int) -> str:
+def against_people(models: Models, data: Path, name: str, column: str, language: str, count: int) -> str:
     """Real translations out of English. With a reference, one is a back-translation; else it stands as the source."""
     rows = [row for row in json_lines(data / f"mt_quality/{name}.jsonl.gz") if row["language"] == language]
     rows = random.Random(1).sample(rows, count)
     columns = ("ref", "src", "mt") if "ref" in rows[0] else ("mt", "src")
     translations = [gate.Translation(language, *(normalise(row[side]) for side in columns)) for row in rows]
     human = np.array([float(row[column]) for row in rows])
-    held = np.array([bool(reasons) for reasons in review_reasons(checkpoint, translations)])
-    scores = meaning_scores(checkpoint, translations)
+    held = np.array([bool(reasons) for reasons in review_reasons(models, translations)])
+    scores = meaning_scores(models.embedder, translations)
     names = ("round_trip", "chrf") if "ref" in rows[0] else ("agreement",)
     correlations = ", ".join(f"{one} {spearmanr(human, [score[one] for score in scores])[0]:.2f}" for one in names)
     worst, best = (held[quarter].mean() for quarter in np.array_split(np.argsort(human, kind="stable"), 4)[::3])
@@ -118,20 +147,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--calibrate", action="store_true", help="work on the development part")
+    parser.add_argument("--calibrate", action="store_true", help="choose `min_agreement`, on the development part")
+    parser.add_argument("--development", action="store_true")
+    parser.add_argument("--negations", action="store_true", help="leave out the other kinds of damage")
+    parser.add_argument("--no-documents", action="store_true", help="with --negations, leave out whole documents too")
+    parser.add_argument("--languages", nargs="+", default=LANGUAGES)
     arguments = parser.parse_args()
-    checkpoint = presets()[arguments.preset].embedder
-    rows = ntrex(arguments.data, held_out=not arguments.calibrate)
-    for language in LANGUAGES:
+    models, held_out = presets()[arguments.preset], not (arguments.calibrate or arguments.development)
+    rows, least = ntrex(arguments.data, held_out), calibration(models.embedder).min_agreement
+    only = [kind for kind in _OF_NEGATIONS * arguments.negations if not (arguments.no_documents and "document" in kind)]
+    for language in arguments.languages:
         if arguments.calibrate:
-            calibration(checkpoint).min_agreement[language] = calibrate(checkpoint, rows, language)
-            print(language, "min_agreement", calibration(checkpoint).min_agreement[language])
-        print(language, len(rows), review_rates(checkpoint, rows, language), flush=True)
-    if not arguments.calibrate:
+            least[language] = calibrate(models.embedder, rows, language)
+            print(language, "min_agreement", least[language])
+        print(language, len(rows), review_rates(models, rows, language, only), flush=True)
+    if held_out and not only:
         for language in LANGUAGES:
-            print(against_people(checkpoint, arguments.data, "wmt_qe_da", "mean", language, 200), flush=True)
+            print(against_people(models, arguments.data, "wmt_qe_da", "mean", language, 200), flush=True)
         for language in LANGUAGES[:3]:
-            print(against_people(checkpoint, arguments.data, "indicmt_eval", "mqm_norm_score", language, 200))
+            print(against_people(models, arguments.data, "indicmt_eval", "mqm_norm_score", language, 200))
 
 
 if __name__ == "__main__":

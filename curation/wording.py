@@ -17,12 +17,13 @@ def prose(text: str) -> str:
 
 
 class Phrases:
-    """Finds the entries of a word list as whole words. In an entry, `*` stands for any letters."""
+    """Finds the entries of a word list as whole words. `*` stands for any letters, and `!` opens an exception."""
 
     def __init__(self, entries: Iterable[str]) -> None:
-        patterns = (r"\S*".join(map(regex.escape, loose(entry).split("*"))) for entry in entries)
-        choice = "|".join(sorted(set(patterns), key=lambda pattern: (-len(pattern), pattern)))
-        self._pattern = regex.compile(rf"(?<!\S)(?:{choice or '(?!)'})(?!\S)")
+        listed = set(entries)
+        exceptions = {entry for entry in listed if entry.startswith("!")}
+        unless = f"(?!{_any_of(entry[1:] for entry in exceptions)})" if exceptions else ""
+        self._pattern = regex.compile(rf"(?<!\S){unless}{_any_of(listed - exceptions)}")
 
     def has(self, loose_word: str) -> bool:
         return bool(self._pattern.fullmatch(loose_word))
@@ -34,6 +35,12 @@ class Phrases:
 
     def found_in(self, text: str) -> list[str]:
         return self._pattern.findall(" ".join(loose_words(text)))
+
+
+def _any_of(entries: Iterable[str]) -> str:
+    patterns = {r"\S*".join(map(regex.escape, loose(entry).split("*"))) for entry in entries}
+    choice = "|".join(sorted(patterns, key=lambda pattern: (-len(pattern), pattern)))
+    return rf"(?:{choice or '(?!)'})(?!\S)"
 
 
 @cache

@@ -8,6 +8,7 @@ from parakh.corpus.folder import Corpus
 from parakh.corpus.models import chosen_models, model_name
 from parakh.corpus.steps import StepReport
 from parakh.curation.neural.runtime import identity
+from parakh.curation.variants.synonyms import Synonyms
 from parakh.datasets_card.provenance import Provenance
 from parakh.pipeline import Pipeline
 
@@ -35,11 +36,13 @@ def _checkpoints(corpus: Corpus) -> list[str]:
     models = chosen_models(corpus)
     languages = {*dict(corpus.store.counts("language", where="reason IS NULL")), "en", "de"}
     translators = [one.model for way, one in models.translators.items() if languages.issuperset(way.split("-"))]
+    guesses = any(map(Synonyms(corpus).guesses_in, corpus.settings.languages))
+    rewriters = [*[models.masked_lm] * guesses, models.paraphraser]
     by_layer = {
         "embed": [models.embedder],
         "picture_fit": [models.picture_model],
-        "translate": [models.embedder, *translators],
-        "augment": [models.embedder, models.masked_lm, models.paraphraser, *translators],
+        "translate": [models.embedder, models.contradiction_model, *translators],
+        "augment": [models.embedder, models.entailment_model, *rewriters, *translators],
     }
     ran = (layer for layer in by_layer if corpus.store.has_layer(layer))
     return sorted({checkpoint for layer in ran for checkpoint in by_layer[layer]})

@@ -1,4 +1,4 @@
-"""What an embedder's cosines mean. They differ so much between models that no threshold serves two."""
+"""What each model is known to understand, and what an embedder's cosines mean: no threshold serves two models."""
 
 from functools import cache
 from pathlib import Path
@@ -34,6 +34,15 @@ def coverage_notes(checkpoint: str, languages: set[str], consequence: str) -> li
         return []
     problem = f"does not cover {beyond}" if calibration(checkpoint).covers else f"is not calibrated for {beyond}"
     return [f"The embedder {name} {problem}, so {consequence}. See `embedder` under [checkpoints]."]
+
+
+def nli_covers(checkpoint: str, language: str) -> bool:
+    return language in _nli_languages().get(Path(checkpoint).name, [language])
+
+
+@cache
+def _nli_languages() -> dict[str, list[str]]:
+    return read_toml(Path(__file__).parent / "data" / "nli.toml", RootModel[dict[str, list[str]]]).root
 
 
 @cache

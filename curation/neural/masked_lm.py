@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from parakh.corpus.models import checkpoint_folder, loading, once_a_process
+from parakh.curation.neural.device import torch_placement
 
 _CANDIDATES = 10
 _MOST_TOKENS = 256
@@ -12,14 +13,14 @@ _MOST_TOKENS = 256
 
 class MaskedLm:
     def __init__(self, folder: Path) -> None:
-        import torch
         from transformers import AutoModelForMaskedLM, AutoTokenizer
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        self._model = AutoModelForMaskedLM.from_pretrained(folder).eval().to(self._device)
+        self._device, dtype = torch_placement()
+        self._model = AutoModelForMaskedLM.from_pretrained(folder, dtype=dtype).eval().to(self._device)
+        self.on_gpu = self._device.type == "cuda"
 
     def replacements(self, sentence: str, spans: Sequence[tuple[int, int]]) -> list[list[str]]:
         """For each span, in order. The model also sees the sentence unmasked, which keeps its guesses near the word."""

@@ -8,6 +8,7 @@ from parakh.corpus.settings.models import GateSettings
 from parakh.corpus.sounds import as_devanagari
 from parakh.curation.language.scripts import main_script, words_by_script
 from parakh.curation.neural.calibration import Calibration
+from parakh.curation.translation import negation
 from parakh.curation.translation.checks import (
     Comparison,
     compare,
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from parakh.curation.neural.embedder import Embedder
 
 Measurements = dict[str, Any]
-"""`scores`, and a Comparison with the source for `english` and, if there is one, `back`."""
+"""`scores`, a Comparison with the source for `english` and, if there is one, `back`, and the judged `negations`."""
 
 # Names and figures are where embedders are weakest, so they add to the cosine.
 _WEIGHT_OF_NAMES = 1.5
@@ -73,25 +74,42 @@ def meaning_scores(
     return scores
 
 
+def judged_negations(nli: negation.Judge, translations: Sequence[Translation]) -> list[list[negation.Judged]]:
+    """For each, its suspect sentences. With no suspects, `nli` is not called."""
+    found = [negation.suspects(one.source, one.language, one.english) for one in translations]
+    judged = iter(negation.judged(nli, [one for some in found for one in some]) if any(found) else ())
+    return [[next(judged) for _ in some] for some in found]
+
+
 def reasons(measured: Measurements, language: str, limits: GateSettings, calibrated: Calibration) -> list[str]:
-    """Why a translation needs review. Each begins with the name of its check."""
-    found = [*_faults(measured["english"], "translation", limits.min_length, limits.max_length, _MOST_FOREIGN)]
-    if measured["english"]["copied_share"] > _MOST_COPIED:
+    """What is wrong with the English. Each begins with the name of its check."""
+    english = measured["english"]
+    if "negations" in measured:  # the word lists decide alone only where no model has judged their suspects
+        english = english | {"negation_differs": False}
+    found = [*_faults(english, "translation", limits.min_length, limits.max_length, _MOST_FOREIGN)]
+    if changed := [str(one["sentence"]) for one in measured.get("negations", ()) if negation.is_confirmed(one)]:
+        found.append(f"negation: the translation adds or drops one in sentence {', '.join(changed)}")
+    if english["copied_share"] > _MOST_COPIED:
         found.append("untranslated: the translation repeats the words of the source")
-    if back := measured.get("back"):
-        # It has been through two translations, and may have strayed twice as far.
-        found += _faults(back, "back-translation", limits.min_length**2, limits.max_length**2, _MOSTLY)
+    least = (calibrated.min_agreement | limits.min_agreement).get(language, _MIN_AGREEMENT)
+    return found + _too_low(measured["scores"], agreement=least)
+
+
+def reasons_of_the_way_back(measured: Measurements, limits: GateSettings) -> list[str]:
+    """What is wrong with the back-translation, for which either translator may be to blame."""
+    if not (back := measured.get("back")):
+        return []
+    # It has been through two translations, and may have strayed twice as far.
+    found = [*_faults(back, "back-translation", limits.min_length**2, limits.max_length**2, _MOSTLY)]
     scores = measured["scores"]
-    floors = {
-        "agreement": (calibrated.min_agreement | limits.min_agreement).get(language, _MIN_AGREEMENT),
-        "round_trip": limits.min_round_trip,
-        "chrf": limits.min_chrf,
-        "bleu": limits.min_bleu,
-    }
-    found += [f"{name}: {scores[name]} is under {low}" for name, low in floors.items() if scores.get(name, low) < low]
+    found += _too_low(scores, round_trip=limits.min_round_trip, chrf=limits.min_chrf, bleu=limits.min_bleu)
     if limits.max_ter is not None and scores.get("ter", 0) > limits.max_ter:
         found.append(f"ter: {scores['ter']} is over {limits.max_ter}")
     return found
+
+
+def _too_low(scores: dict[str, float], **floors: float) -> list[str]:
+    return [f"{name}: {scores[name]} is under {low}" for name, low in floors.items() if scores.get(name, low) < low]
 
 
 def _faults(found: Comparison, what: str, shortest: float, longest: float, most_foreign: float) -> Iterator[str]:

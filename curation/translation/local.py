@@ -17,6 +17,7 @@ class LocalEngine:
     def __init__(self, chosen: TranslationModel, source: str, target: str, beams: int, workers: int | None) -> None:
         self._model = model = load_seq2seq(chosen.model, workers)
         self._beams = beams
+        self.on_gpu = model.on_gpu
         self.name = model_name(chosen.model)
         self.licence = chosen.licence or model.licence
         self._prefix: list[str] = []

@@ -10,7 +10,8 @@ from parakh.corpus.models import chosen_models, model_name
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import ItemStep, StepReport, digest
 from parakh.curation.clean import plain_text
-from parakh.curation.neural.calibration import calibration, coverage_notes
+from parakh.curation.neural.calibration import calibration, coverage_notes, nli_covers
+from parakh.curation.neural.nli import load_nli
 from parakh.curation.neural.runtime import identity
 from parakh.curation.translation import gate
 from parakh.curation.translation.translator import Translator
@@ -40,17 +41,18 @@ class Translate(ItemStep[Job]):
 
     def __init__(self, corpus: Corpus) -> None:
         super().__init__(corpus)
-        self._embedder = chosen_models(corpus).embedder
+        self._embedder, self._nli = chosen_models(corpus).embedder, chosen_models(corpus).contradiction_model
         self._translator = Translator(corpus)
         self._engines = {code: self._translator.depends_on(code) for code in self.settings.languages}
         self._checked: set[str] = set()
         self._held: set[int] = set()
 
     def measured_with(self) -> object:
-        return identity(self._embedder), calibration(self._embedder).weak
+        return identity(self._embedder), calibration(self._embedder).weak, identity(self._nli)
 
     def depends_on(self) -> object:
-        return self.measured_with(), self._engines, self.settings.translation.gate, calibration(self._embedder)
+        poor = list(map(self._translator.poor_way_back, self._engines))
+        return self.measured_with(), self._engines, poor, self.settings.translation.gate, calibration(self._embedder)
 
     def update(self, runner: Runner, changed: Sequence[int]) -> StepReport:
         report = super().update(runner, changed)
@@ -87,8 +89,7 @@ class Translate(ItemStep[Job]):
         for (job, result), translation in zip(done, translations, strict=True):
             result["details"] = {"key": job["key"], **gate.measure(translation)}
         try:
-            for (_, result), scores in zip(done, self._meaning(translations), strict=True):
-                result["details"]["scores"] |= scores
+            self._add_meaning(translations, [result["details"] for _, result in done])
         except ModelUnavailableError as error:
             for _, result in done:
                 result["pending"] = str(error)
@@ -96,25 +97,36 @@ class Translate(ItemStep[Job]):
 
     def decide(self, item: Item, measured: Findings) -> Findings:
         details, language = measured["details"], item.language or ""
-        reasons = gate.reasons(details, language, self.settings.translation.gate, calibration(self._embedder))
+        limits, poor = self.settings.translation.gate, self._translator.poor_way_back(language)
+        reasons = gate.reasons(details, language, limits, calibration(self._embedder))
+        advice = gate.reasons_of_the_way_back(details, limits)
+        if not poor or poor != measured["translation"].get("back_engine"):
+            reasons, advice = reasons + advice, []
         complete = "agreement" in details["scores"]
         if complete:
             self._checked.add(language)
         if reasons:
             self._held.add(item.number)
-        verdict = {"scores": details["scores"], "reasons": reasons}
+        verdict = {"scores": details["scores"], "reasons": reasons, "advice": advice}
         return {
             "translation_status": "review" if reasons else "accepted" if complete else "pending",
             "translation": measured["translation"] | verdict | {"embedder": model_name(self._embedder)},
         }
 
-    def _meaning(self, translations: list[gate.Translation]) -> list[dict[str, float]]:
+    def _add_meaning(self, translations: list[gate.Translation], details: list[gate.Measurements]) -> None:
+        """The scores come last, so a translation that has them has been through every check."""
         from parakh.curation.neural.embedder import load_embedder
 
         if not translations:
-            return []
+            return
         embed = load_embedder(self._embedder, self.settings.workers)
-        return gate.meaning_scores(embed, translations, calibration(self._embedder))
+        covered = [place for place, one in enumerate(translations) if nli_covers(self._nli, one.language)]
+        judged = gate.judged_negations(lambda pairs: load_nli(self._nli)(pairs), [translations[one] for one in covered])
+        for place, negations in zip(covered, judged, strict=True):
+            details[place]["negations"] = negations
+        all_scores = gate.meaning_scores(embed, translations, calibration(self._embedder))
+        for found, scores in zip(details, all_scores, strict=True):
+            found["scores"] |= scores
 
     def _translated(self, jobs: list[Job]) -> list[Findings]:
         results: dict[int, Findings] = {}

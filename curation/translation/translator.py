@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from parakh.corpus.errors import ModelUnavailableError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.models import chosen_models
+from parakh.corpus.models import chosen_models, model_name
 from parakh.corpus.text import normalise, sentences, without_links, words
 from parakh.curation.neural.runtime import identity
 from parakh.curation.translation.api import ApiEngine
@@ -37,6 +37,11 @@ class Translator:
         local = [(identity(way.model), way.prefix, way.licence, settings.beams) for way in ways]
         api = settings.api and (settings.api.kind, settings.api.model, settings.api.licence)
         return api if settings.engine == "api" else local
+
+    def poor_way_back(self, language: str) -> str | None:
+        """The name of the checkpoint from English into this language, if that is used and known to be poor."""
+        chosen = self._checkpoints.get(f"en-{language}")
+        return model_name(chosen.model) if chosen and chosen.poor and self._settings.engine == "local" else None
 
     def round_trip(self, texts: Sequence[str], language: str, via: str = "en") -> list[RoundTrip]:
         """Each text in the language `via`, and that translated back."""

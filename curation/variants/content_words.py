@@ -16,8 +16,15 @@ _PLAIN_WORD = regex.compile(r"(?<!\S)[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{M}]{2,}(?=[,.
 _SHARED_LETTERS = 3
 
 
-def content_words(text: str) -> list[regex.Match[str]]:
-    return [word for word in _PLAIN_WORD.finditer(text) if _is_content(word[0])]
+Word = regex.Match[str]
+
+
+def plain_words(text: str) -> list[Word]:
+    return list(_PLAIN_WORD.finditer(text))
+
+
+def content_words(text: str) -> list[Word]:
+    return [word for word in plain_words(text) if _is_content(word[0])]
 
 
 def may_replace(word: str, offer: str) -> bool:

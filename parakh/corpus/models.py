@@ -31,6 +31,8 @@ class Models(Strict):
     """Hub names or absolute folders."""
 
     embedder: str
+    contradiction_model: str
+    entailment_model: str
     masked_lm: str
     paraphraser: str
     picture_model: str

@@ -16,7 +16,8 @@ ENGLISH = "The minister said that the government will not give free power to 1.5
 
 def failed_checks(english, back=None):
     measured = gate.measure(gate.Translation("hi", SOURCE, english, back))
-    return {reason.split(":")[0] for reason in gate.reasons(measured, "hi", GateSettings(), Calibration())}
+    reasons = gate.reasons(measured, "hi", GateSettings(), Calibration())
+    return {reason.split(":")[0] for reason in reasons + gate.reasons_of_the_way_back(measured, GateSettings())}
 
 
 def test_a_sound_translation_passes():
@@ -95,6 +96,8 @@ def test_transliteration_leaves_links_handles_and_acronyms(language, roman, nati
 
 
 def test_damage_to_real_translations_is_caught(eval_data):
-    rates = review_rates(presets()["small"].embedder, ntrex(eval_data, held_out=True)[::8], "hi")
+    kinds = ("sound", "figure", "half", "loop", "unrelated", "script", "negation lost")
+    rates = review_rates(presets()["small"], ntrex(eval_data, held_out=True)[::8], "hi", kinds)
     assert rates["sound"] <= 0.06
     assert min(rates[kind] for kind in ("figure", "half", "loop", "unrelated", "script")) >= 0.94
+    assert rates["negation lost"] >= 0.75

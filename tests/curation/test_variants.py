@@ -94,6 +94,7 @@ def test_models_and_wordnets_rewrite_sentences_and_keep_their_facts(workspace):
         "The police did not find any money in the house of the minister.",
         "Doctors say that drinking hot water every morning can kill the virus.",
         "The new law will make it easier for farmers to sell their crops.",
+        "The house is very big and the garden is beautiful.",
     ]
     hindi = ["पिछले साल शहर में ज़्यादा बारिश हुई थी", "इस साल देश में ज़्यादा लोग बीमार हुए", "हर साल यहां ज़्यादा भीड़ होती है"]
     for language, texts in {"en": english, "hi": hindi}.items():
@@ -102,6 +103,9 @@ def test_models_and_wordnets_rewrite_sentences_and_keep_their_facts(workspace):
     made = variants(workspace)
     assert Counter(variant["augmentation"] for variant in made).keys() == {"synonyms", "back_translation", "paraphrase"}
     texts = [variant["text"] for variant in made]
+    # The small models offer "Scientists say", "did not find anything" and "have not paid".
+    assert all("find any money" in text for text in texts if "police" in text)
+    assert all(text.startswith("Doctors") for text in texts if "virus" in text)
     assert english[0].replace("car", "automobile") in texts
     assert any(not text.isascii() for text in texts) and not set(texts) & {*english, *hindi}
     for item in Corpus(workspace.root).store.items():
@@ -113,6 +117,7 @@ def test_the_english_wordnet_gives_synonyms_of_the_commonest_sense():
         pytest.skip("install wordnet-base")
     known = wordnet.synonyms(str(wordnet.SYSTEM_WORDNET))
     assert "auto" in known["car"] and "railcar" not in known["car"]
+    assert not known.keys() & {"week", "property"}
 
 
 class Falsifier(BaseHTTPRequestHandler):

@@ -16,6 +16,8 @@ class CheckpointSettings(Strict):
     """Each is a hub name or a folder, in place of the preset's. A relative folder starts at the workspace."""
 
     embedder: Phrase | None = None
+    contradiction_model: Phrase | None = None
+    entailment_model: Phrase | None = None
     masked_lm: Phrase | None = None
     paraphraser: Phrase | None = None
     picture_model: Phrase | None = None
@@ -29,6 +31,8 @@ class TranslationModel(Strict):
     """Put before each sentence: a Marian target token, or an instruction that may name {source} and {target}."""
     licence: str | None = None
     """By default, what the checkpoint's card says."""
+    poor: bool = False
+    """Of a translator out of English. Checks of its back-translations then only advise, and it makes no variants."""
 
     @model_validator(mode="before")
     @classmethod
