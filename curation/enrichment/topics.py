@@ -15,6 +15,7 @@ from parakh.corpus.models import chosen_models
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import StepReport
 from parakh.corpus.vectors import load_vectors, unpacked
+from parakh.curation.embedding import cached_vectors
 from parakh.curation.enrichment.part import Part
 from parakh.curation.neural.calibration import calibration, coverage_notes
 from parakh.curation.neural.runtime import identity
@@ -36,6 +37,7 @@ Topics = dict[str, list[str]]
 
 class Topic(Part[tuple[str, str | None, str]]):
     name = "topic"
+    version = 2
     outputs = ("topic",)
     needs = (*Part.needs, "embed")
     threaded = True
@@ -65,7 +67,7 @@ class Topic(Part[tuple[str, str | None, str]]):
     def measure(self, inputs: list[tuple[str, str | None, bytes | None]]) -> list[Findings]:
         texts = [in_own_script(text[:_OPENING], language) for text, language, _ in inputs]
         vectors = [vector for _, _, vector in inputs]
-        topics = topics_of(texts, vectors, self._topics, self._embedder, self.settings.workers)
+        topics = topics_of(texts, vectors, self._topics, self._embedder)
         waiting = {"pending": "their topics need their vectors, from the step `embed`"}
         return [{"topic": topic} if vector else dict(waiting) for topic, vector in zip(topics, vectors, strict=True)]
 
@@ -74,19 +76,18 @@ class Topic(Part[tuple[str, str | None, str]]):
         return {}
 
 
-def topics_of(
-    texts: Sequence[str], vectors: Sequence[bytes | None], topics: Topics, checkpoint: str, workers: int | None
-) -> list[str]:
+def topics_of(texts: Sequence[str], vectors: Sequence[bytes | None], topics: Topics, checkpoint: str) -> list[str]:
     import numpy as np
 
     from parakh.curation.search.scoring import unit
 
     phrases = tuple(phrase for described in topics.values() for phrase in described)
-    described = _phrase_vectors(phrases, checkpoint, workers)
+    described = _phrase_vectors(phrases, checkpoint)
     cosines = unit(unpacked([vector or bytes(described.shape[1]) for vector in vectors])) @ described.T
-    starts = np.cumsum([0, *map(len, topics.values())])[:-1]
-    # Close to each topic's best phrase, with some credit for its other good ones.
-    closeness = np.log(np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), starts, axis=1)) / _SHARPNESS
+    sizes = np.array(list(map(len, topics.values())))
+    # Close to each topic's best phrase, with some credit for its other good ones, and less for merely having many.
+    sums = np.add.reduceat(np.exp(_SHARPNESS * cosines.astype(float)), np.cumsum(sizes) - sizes, axis=1)
+    closeness = np.log(sums / np.sqrt(sizes)) / _SHARPNESS
     told = np.array([[len(set(_telling_words(topic).found_in(text))) for topic in topics] for text in texts])
     best = (closeness + _WORTH_OF_A_WORD * np.sqrt(told)).argmax(axis=1)
     related = told.any(axis=1) | (cosines.max(axis=1) > calibration(checkpoint).topic_floor)
@@ -104,10 +105,10 @@ def _telling_words(topic: str) -> Phrases:
 
 
 @cache
-def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str, workers: int | None) -> "Vectors":
-    from parakh.curation.neural.embedder import load_embedder
+def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str) -> "Vectors":
+    from parakh.curation.search.scoring import unit
 
-    return load_embedder(checkpoint, workers)(phrases)
+    return unit(unpacked(cached_vectors([(phrase, None) for phrase in phrases], checkpoint)))
 
 
 @cache
