@@ -8,6 +8,7 @@ import typer
 from parakh.api.workspace import Run, Workspace, require_a_source
 from parakh.cli.output import AsJson, Cluster, counted, listed, opened, progress_display, report, say, table
 from parakh.cli.releasing import Public, Version, render_release
+from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import LOG_FILE
 from parakh.corpus.steps import StepReport
 from parakh.crawler.report import SourceReport
@@ -26,6 +27,25 @@ def demo(
     with progress_display() as progress:
         shown = run_demo(context.obj / folder, progress)
     render_demo(shown, context.obj / folder)
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    no_models: Annotated[bool, typer.Option("--no-models", help="Download and load no model.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say what is installed, and try each model on a few sentences."""
+    from parakh.doctor import examine
+
+    checks = []
+    for check in examine(context.obj, models=not no_models):
+        checks.append(check)
+        if not as_json:
+            say(f"{check.status:8} {check.name:19} {check.detail}")
+    report(checks, as_json, lambda _: None)
+    if failed := [check.name for check in checks if check.status == "failed"]:
+        raise ParakhError(f"These checks failed: {', '.join(failed)}.")
 
 
 @app.command()
