@@ -37,6 +37,8 @@ _ONE_EPOCH_WITHOUT_LINKS = OFFICIAL | {"links": "remove", "epochs": 1, "adversar
 CASES = {
     "hindi": Case("constraint-hindi", "hemt", OFFICIAL, attacked=True),
     "hindi-default": Case("constraint-hindi", "hemt"),
+    "hindi-lstm": Case("constraint-hindi", "cnn-lstm"),
+    "hindi-svm": Case("constraint-hindi", "svm"),
     "hindi-xlmr": Case("constraint-hindi", "xlmr", OFFICIAL | {"epochs": 1}, attacked=True),
     "hindi-no-links": Case("constraint-hindi", "hemt", _ONE_EPOCH_WITHOUT_LINKS),
     "english": Case("constraint-english", "hemt", OFFICIAL),
