@@ -1,4 +1,4 @@
-"""`kill -9` at random moments of crawl, import, curate, pull and release. The end must equal an undisturbed run's.
+"""`kill -9` at random moments of every command that writes. The end must equal an undisturbed run's.
 
 python -m benchmarks.kills [KILLS]
 """
@@ -44,6 +44,7 @@ class Trial:
     def disturbed(self, random: Random) -> object:
         root = self._copy()
         for command, seconds in zip(self._commands, self._seconds, strict=True):
+            before = _made(root)
             for kills_left in reversed(range(_KILLS_A_COMMAND + 1)):
                 moment = random.uniform(self._start_up, 0.7 * seconds + 0.3 * self._start_up) if kills_left else None
                 try:
@@ -51,7 +52,7 @@ class Trial:
                     break
                 except subprocess.TimeoutExpired:  # `run` has sent SIGKILL
                     self.kills[command[0]] += 1
-                if command[0] == "release" and list(root.glob("releases/[!.]*")):
+                if _made(root) != before:
                     break
         return _outcome(root)
 
@@ -60,11 +61,19 @@ class Trial:
         return self._start.backup(self._start.root.with_name(f"{self._start.root.name}-{self._copies}"))
 
 
-def _outcome(root: Path) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
-    """The export, and the checksums of the released data."""
+def _made(root: Path) -> object:
+    """A release or a batch that is there after a kill must be whole, and is not asked for again."""
+    return list(root.glob("releases/[!.]*")), Workspace(root).batches()
+
+
+def _outcome(root: Path) -> tuple[list[dict[str, Any]], object, object, object]:
+    """The export, the checksums of the released data, the batches, and what a search finds."""
     manifests = filter(None, map(read_manifest, root.glob("releases/[!.]*")))
     files = [{name: digest for name, digest in one.files.items() if name.startswith("data/")} for one in manifests]
-    return sorted(Workspace(root).export(), key=lambda row: row["id"]), files
+    workspace = Workspace(root)
+    batches = [(batch.summary, batch.size, bool(batch.undone_at)) for batch in workspace.batches()]
+    found = workspace.find("river")
+    return sorted(workspace.export(), key=lambda row: row["id"]), files, batches, (found.ids, found.facets)
 
 
 def building(folder: Path, site: Site, size: int) -> Trial:
@@ -79,7 +88,13 @@ def building(folder: Path, site: Site, size: int) -> Trial:
     configure(workspace, {"feeds": [site.url("/feed")], "trusted": True})
     rows = ({"text": pages.prose(n % (19 * size), 30), "label": ("fake", "real")[n % 2]} for n in range(20 * size))
     (table := folder / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    return Trial(workspace, [["crawl"], ["import", table, "--source", "posts"], ["curate"], ["release", "1"]])
+    edits: list[Command] = [
+        ["override", "--find", "museum --source posts", "--label", "real", "--reason", "Confirmed"],
+        ["override", "--find", "garden", "--drop", "--reason", "A mistake"],
+        ["undo"],
+        ["takedown", "--find", "harvest festival"],
+    ]
+    return Trial(workspace, [["crawl"], ["import", table, "--source", "posts"], ["curate"], *edits, ["release", "1"]])
 
 
 def main(wanted: int) -> None:

@@ -17,7 +17,7 @@ from PIL import Image
 from benchmarks.processes import cost, parakh
 from parakh import Workspace
 
-STEPS = ("clean", "language", "images", "dedup", "split")
+STEPS = ("clean", "language", "images", "dedup", "stories", "split")
 
 
 def write_tables(corpus: Path, folder: Path) -> tuple[Path, Path]:
@@ -60,10 +60,10 @@ def main(corpus: Path) -> None:
         releasing = timed("release", "release", "1")
         idle = timed("curate, nothing new", "curate", "--only", "split")
         timed("status", "status")
-        more = timed("import 1% more", "import", later, "--source", "news", "--kind", "article")
-        more += timed("curate 1% more", "curate", "--only", "split")
+        timed("import 1% more", "import", later, "--source", "news", "--kind", "article")
+        more = timed("curate 1% more", "curate", "--only", "split")
         print(f"{Workspace(root).status().total.items:,} items in {importing + curating + releasing:.0f} s of CPU")
-        print(f"Nothing new costs {idle / curating:.1%}, and 1% more {more / (importing + curating):.1%}")
+        print(f"Of the first `curate`, nothing new costs {idle / curating:.1%}, and 1% more {more / curating:.1%}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from parakh.annotation.statistics.agreement import agreement
 from parakh.annotation.statistics.table import Judgement, VoteTable
 from parakh.corpus.links import Link
 from parakh.corpus.settings.annotation import AnnotationSettings
+from tests.support.pages import prose
 from tests.support.studio import ANNOTATORS, JUDGE, chose
 from tests.support.workspaces import parakh
 
@@ -46,6 +47,18 @@ def test_conflicts_and_close_matches_are_urgent(desk):
         desk.add(name, "The new bridge over the river has been closed for ten days", given_label=given)
     desk.push(limit=2)
     assert sorted(desk.names(A)) == ["one", "other"]
+
+
+def test_items_are_chosen_by_a_search_or_in_the_workbench(desk, browser):
+    for name in ("Calvara", "Kespura", "Tarnwick"):
+        desk.add(name, f"{prose(name, 20)} It happened in {name}.")
+    assert parakh(desk.workspace, "annotate", "push", "--find", "calvara").returncode == 0
+    with desk.workspace.browse() as browsing:
+        browser.goto(f"{browsing.url}items/{desk.id('Kespura')}")
+        browser.get_by_role("button", name="Send to annotators").click()
+        browser.locator(".confirming button").click()
+        link = browser.locator("p", has_text=f"{A} has 1 new task").inner_text().split()[-1]
+    assert {task["meta"]["subject"] for task in desk.person(A).tasks(link)} == {desk.id("Calvara"), desk.id("Kespura")}
 
 
 def test_items_are_named_as_arguments_or_in_a_file(desk, tmp_path):

@@ -84,11 +84,11 @@ def crawled(workspace, site):
 def test_a_curate_killed_in_every_step_ends_as_an_undisturbed_one(crawled, tmp_path):
     undisturbed = Workspace(crawled.backup(tmp_path / "undisturbed"))
     undisturbed.curate()
-    for step in ("clean", "language", "images", "dedup", "label", "split"):
+    for step in ("clean", "language", "claims", "images", "dedup", "stories", "label", "split", "fair", "index"):
         kill_during(crawled, step, 1, "curate")
     crawled.curate()
     assert list(crawled.export()) == list(undisturbed.export())
-    assert len(kept(crawled)) == 38
+    assert len(kept(crawled)) == crawled.find("story", status="kept").total == 38
 
 
 def test_a_killed_release_does_not_appear(crawled):

@@ -32,5 +32,20 @@ def test_the_report_is_one_page_in_which_text_stays_text(workspace, browser):
     assert browser.evaluate("[...document.images].map(image => image.naturalWidth)") == [320] * 4
 
 
+def test_the_report_explains_its_counts_shows_a_findings_rows_and_fits_a_phone(workspace, browser):
+    for number in range(60):
+        add(workspace, number, ("fake", "real")[number % 2], prose(number, 20) + " https://a.example/x" * (number % 2))
+    add(workspace, "rated", None, kind="claim", rating="Eyebrows")
+    add(workspace, "short", "real", "Hello")
+    browser.set_viewport_size({"width": 390, "height": 800})
+    browser.goto(workspace.report().as_uri())
+    shown = browser.inner_text("body")
+    assert all(text in shown for text in ("“Eyebrows”", "It has fewer words than", "Why kept items have no label"))
+    assert browser.locator(".finding", has_text="Having a URL").first.locator("li").count() == 3
+    assert browser.evaluate("document.documentElement.scrollWidth") == 390
+    sizes = browser.locator("main *").evaluate_all("all => all.map(one => parseFloat(getComputedStyle(one).fontSize))")
+    assert min(sizes) >= 11
+
+
 def test_an_empty_workspace_has_a_report_too(workspace):
     assert "No kept item has a label yet" in workspace.report().read_text()
