@@ -79,12 +79,10 @@ def _capitalised(text: str) -> list[str]:
 def entail_each_other(nli: "Nli", pairs: Sequence[tuple[str, str]]) -> list[bool]:
     """For each sentence and its rewriting, whether every changed part follows from the other version of it."""
     parts = [changed_parts(*pair) for pair in pairs]
-    passed = [True] * len(pairs)
-    for way in (1, -1):
-        asked = [(place, part[::way]) for place, some in enumerate(parts) if passed[place] for part in some]
-        for (place, _), inference in zip(asked, nli([(one, other) for _, (one, other) in asked]), strict=True):
-            passed[place] &= inference.entailment >= _LEAST_ENTAILMENT
-    return passed
+    asked = [way for some in parts for one, other in some for way in ((one, other), (other, one))]
+    inferences = dict(zip(asked, nli(asked), strict=True))
+    entailed = {pair for pair, inference in inferences.items() if inference.entailment >= _LEAST_ENTAILMENT}
+    return [all({(one, other), (other, one)} <= entailed for one, other in some) for some in parts]
 
 
 def changed_parts(original: str, rewritten: str) -> list[tuple[str, str]]:

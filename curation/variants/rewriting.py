@@ -1,7 +1,7 @@
 """The methods that rewrite whole sentences with a model or a WordNet."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,14 @@ from parakh.curation.neural.nli import load_nli
 from parakh.curation.neural.runtime import identity
 from parakh.curation.neural.seq2seq import load_seq2seq
 from parakh.curation.translation.translator import Translator
-from parakh.curation.variants.meaning import entail_each_other, keeps_facts, keeps_language, keeps_names, reads_soundly
+from parakh.curation.variants.meaning import (
+    changed_parts,
+    entail_each_other,
+    keeps_facts,
+    keeps_language,
+    keeps_names,
+    reads_soundly,
+)
 from parakh.curation.variants.synonyms import Synonyms
 from parakh.curation.wording import stop_words
 
@@ -94,7 +101,8 @@ class Rewriter:
             sound = is_new and reads_soundly(old, new, language) and keeps_language(old, new, language)
             if sound and (is_fake or (keeps_facts(old, new) and keeps_names(old, new, draft.english))):
                 pairs[place] = old, new
-        cosines = dict(zip(pairs, self._cosines(list(pairs.values())), strict=True))
+        parts = [[pair] if is_fake else changed_parts(*pair) for pair in pairs.values()]
+        cosines = dict(zip(pairs, self._least_cosines(parts), strict=True))
         if is_fake:
             # One that says what its parent says would be a true text with a false label.
             kept = [place for place in pairs if cosines[place] < _SAME_CLAIM or not keeps_facts(*pairs[place])]
@@ -104,13 +112,14 @@ class Rewriter:
         found = {place: Rewritten(pairs[place][1], round(cosines[place], 3)) for place in kept}
         return [found.get(place) for place in range(len(sentences))]
 
-    def _cosines(self, pairs: list[tuple[str, str]]) -> list[float]:
+    def _least_cosines(self, parts: list[list[tuple[str, str]]]) -> list[float]:
         from parakh.curation.neural.embedder import load_embedder
 
-        if not pairs:
+        if not (texts := [text for some in parts for pair in some for text in pair]):
             return []
-        vectors = load_embedder(self._models.embedder, self._workers)([text for pair in pairs for text in pair])
-        return list(map(float, (vectors[::2] * vectors[1::2]).sum(axis=1)))
+        vectors = load_embedder(self._models.embedder, self._workers)(texts)
+        cosines = iter((vectors[::2] * vectors[1::2]).sum(axis=1).tolist())
+        return [min(islice(cosines, len(some))) for some in parts]
 
     def _with_synonyms(self, sentences: Sequence[Sentence], language: str) -> list[_Draft]:
         return [_Draft(self._synonyms.replaced(*sentence, language)) for sentence in sentences]
