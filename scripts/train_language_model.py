@@ -1,8 +1,8 @@
 """Train the bundled language model and its word lists from NTREX, Dakshina and Tatoeba.
 
-    python scripts/train_language_model.py EVAL_DATA
+    python -m scripts.train_language_model EVAL_DATA
 
-A tenth of each source is for choosing settings and is scored here. Another tenth is left for benchmarks/language.py.
+Two tenths of each source are left out. benchmarks/language.py scores one for choosing settings, and one for the record.
 """
 
 import argparse
@@ -10,27 +10,30 @@ import gzip
 import json
 import random
 import tempfile
-import unicodedata
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from math import isqrt
 from pathlib import Path
 from typing import Any, Literal
 
 from parakh.corpus.text import fold
 from parakh.curation.language.scripts import words_by_script
+from scripts.language_examples import COMMON_WORDS, ENGLISH, OTHER, SEED, Examples, Sentences, word_counts
 
 Part = Literal["train", "validation", "test"]
-Sentences = dict[str, list[list[str]]]
-"""The words of each sentence, by label."""
 
-SEED = 1
-EXAMPLES_PER_LABEL = 90_000
-ENGLISH, OTHER = "en_Latn", "other_Latn"
-DEVANAGARI = ("hi_Deva", "mr_Deva")
-ROMANISED = ("hi_Latn", "mr_Latn", "gu_Latn", "te_Latn")
-COMMON_WORDS = 300
+NATIVE_SCRIPTS = {
+    **dict.fromkeys(("hi", "mr", "ne"), "Deva"), **dict.fromkeys(("ur", "ar", "fa"), "Arab"),
+    "gu": "Gujr", "te": "Telu", "bn": "Beng", "ta": "Taml", "ml": "Mlym", "kn": "Knda", "pa": "Guru",
+}  # fmt: skip
+NTREX_LABELS = {
+    **{language: f"{language}_{script}" for language, script in NATIVE_SCRIPTS.items()},
+    **dict.fromkeys(("de", "fr", "ro", "id", "es", "sw", "tr"), OTHER),
+    "en": ENGLISH,
+}
+# The model need only tell apart the languages that share a script.
+EXAMPLES = {"Latn": 80_000, "Deva": 80_000, "Arab": 20_000, "Knda": 500, "Guru": 500}
+WITH_WORD_LIST = ("hi_Latn", "mr_Latn", "gu_Latn", "te_Latn")
 
 
 def part_of(key: str) -> Part:
@@ -38,17 +41,22 @@ def part_of(key: str) -> Part:
     return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
 
 
+def json_lines(path: Path) -> list[Any]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
 def labelled_text(data: Path) -> Iterator[tuple[Part, str, str]]:
     """Part, label and text. Translations and the sentences of one document fall in the same part."""
-    with gzip.open(data / "parallel/ntrex128.jsonl.gz", "rt", encoding="utf-8") as lines:
-        columns = {"en": ENGLISH, "hi": "hi_Deva", "mr": "mr_Deva", "de": OTHER, "fr": OTHER, "ro": OTHER}
-        for row in map(json.loads, lines):
-            yield from ((part_of(row["doc_id"]), label, row[column]) for column, label in columns.items())
-    with gzip.open(data / "romanised/dakshina_sentences.jsonl.gz", "rt", encoding="utf-8") as lines:
-        for row in map(json.loads, lines):
-            yield part_of(row["native"]), f"{row['language']}_Latn", row["roman"]
-            if row["language"] in ("hi", "mr"):
-                yield part_of(row["native"]), f"{row['language']}_Deva", row["native"]
+    first, more = (json_lines(data / f"parallel/{name}.jsonl.gz") for name in ("ntrex128", "ntrex128_more"))
+    for row in map(dict.__or__, first, more):
+        yield from ((part_of(row["doc_id"]), label, row[column]) for column, label in NTREX_LABELS.items())
+    for name in ("dakshina_sentences", "dakshina_sentences_more"):
+        for row in json_lines(data / f"romanised/{name}.jsonl.gz"):
+            language, part = row["language"], part_of(row["native"])
+            yield part, f"{language}_Latn", row["roman"]
+            if language in ("hi", "mr", "ur"):
+                yield part, NTREX_LABELS[language], row["native"]
     with gzip.open(data / "parallel/tatoeba_en_mr.tsv.gz", "rt", encoding="utf-8") as lines:
         for english, marathi, _credit in (line.split("\t") for line in lines):
             yield part_of(english), ENGLISH, english
@@ -63,75 +71,10 @@ def read_sentences(data: Path, wanted: Part) -> Sentences:
     return sentences
 
 
-class Headlines:
-    """Makes sentences look like headlines and posts: short, full of names, and loosely spelt.
-
-    Names and loanwords are lent across languages, so that the model learns to go by the words around them.
-    """
-
-    def __init__(self, sentences: Sentences) -> None:
-        self.random = random.Random(SEED)
-        self.sentences = sentences
-        self.rare = {label: rare_words(found) for label, found in sentences.items()}
-        # A word that two of the languages share is a name or a loanword.
-        spread = Counter(word for label in ROMANISED for word in word_counts(sentences[label]))
-        shared = [word for word, languages in spread.items() if languages > 1 and len(word) > 4]
-        self.indian_names = shared * 8 + [word for label in ROMANISED for word in self.rare[label]]
-        # Hindi writes its case endings apart, so its longer words are much like the bare nouns of any headline.
-        hindi = word_counts(sentences["hi_Deva"]).most_common()[60:]
-        self.bare_nouns = [word for word, count in hindi if len(word) > 3 for _ in range(isqrt(count))]
-
-    def examples(self, label: str, count: int) -> Iterator[str]:
-        pool = self.sentences[label]
-        # By squared length, or Tatoeba's many tiny sentences would drown the news.
-        for sentence in self.random.choices(pool, [min(len(words), 20) ** 2 for words in pool], k=count):
-            length = self.random.randint(2, 12)
-            start = self.random.randint(0, max(0, len(sentence) - length))
-            yield " ".join(self._disguise(sentence[start : start + length], label))
-
-    def _disguise(self, words: list[str], label: str) -> list[str]:
-        chance = self.random.random()
-        if label in DEVANAGARI:
-            return self._lend(words, self.bare_nouns, 1.5) if chance < 0.7 else words
-        if label == OTHER:
-            words = self._invent_language(words) if chance < 0.4 else words
-            return self._lend([unaccented(word) for word in words], self.rare[ENGLISH], 0.3) if chance < 0.7 else words
-        if label == ENGLISH:
-            if chance < 0.5:  # headlines leave out the small words
-                words = [word for word in words if len(word) > 3 or self.random.random() < 0.4] or words
-            words = self._lend(words, self.rare[OTHER], 0.15)
-            return self._lend(words, self.indian_names, 1.0) if self.random.random() < 0.7 else words
-        if chance < 0.5:  # people type long vowels short
-            words = [word.replace("aa", "a").replace("ee", "i").replace("oo", "u") for word in words]
-        if self.random.random() < 0.4:
-            return self._lend(words, self.random.choice([self.rare[ENGLISH], self.indian_names]), 0.6)
-        return words
-
-    def _lend(self, words: list[str], lender: list[str], most: float) -> list[str]:
-        return words + self.random.choices(lender, k=round(len(words) * self.random.uniform(0, most)))
-
-    def _invent_language(self, words: list[str]) -> list[str]:
-        """Other vowels, so that "other" covers more than the three languages at hand."""
-        vowels = str.maketrans("aeiou", "".join(self.random.choices("aeeioou", k=5)))
-        return [unaccented(word).translate(vowels) for word in words]
-
-
-def unaccented(word: str) -> str:
-    return unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
-
-
-def word_counts(sentences: list[list[str]]) -> Counter[str]:
-    return Counter(word for sentence in sentences for word in sentence)
-
-
-def rare_words(sentences: list[list[str]]) -> list[str]:
-    return [word for word, _ in word_counts(sentences).most_common()[COMMON_WORDS:]]
-
-
 def write_word_lists(sentences: Sentences, folder: Path) -> None:
     """Words that are English, and everyday words of the romanised languages, leaving out those that could be both."""
     english = word_counts(sentences[ENGLISH])
-    romanised = [word_counts(sentences[label]) for label in ROMANISED]
+    romanised = [word_counts(sentences[label]) for label in WITH_WORD_LIST]
     scales = [english.total() / counts.total() for counts in romanised]
 
     def is_english(word: str) -> bool:
@@ -151,31 +94,22 @@ def write_word_lists(sentences: Sentences, folder: Path) -> None:
 def train(sentences: Sentences) -> Any:
     import fasttext
 
-    headlines = Headlines(sentences)
+    examples = Examples(sentences)
     lines = [
         f"__label__{label} {text}\n"
         for label in sorted(sentences)
-        for text in headlines.examples(label, EXAMPLES_PER_LABEL)
+        for text in examples.of(label, EXAMPLES.get(label[-4:], 0) * (2 if label in (ENGLISH, OTHER) else 1))
     ]
     random.Random(SEED).shuffle(lines)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")
         path.write_text("".join(lines), encoding="utf-8")
         model = fasttext.train_supervised(
-            str(path), dim=16, minn=2, maxn=5, bucket=500_000, minCount=20, epoch=2, lr=0.3,
+            str(path), dim=20, minn=2, maxn=5, bucket=1_000_000, minCount=20, epoch=2, lr=0.3,
             thread=1, seed=SEED, verbose=0,
         )  # fmt: skip
-    model.quantize(cutoff=110_000, dsub=4, qnorm=True, thread=1, verbose=0)
+    model.quantize(cutoff=200_000, dsub=4, qnorm=True, thread=1, verbose=0)
     return model
-
-
-def validate(model: Any, sentences: Sentences) -> None:
-    headlines = Headlines(sentences)
-    for label, found in sorted(sentences.items()):
-        plain = [" ".join(words[:8]) for words in found if len(words) > 5]
-        for name, texts in (("first 8 words", plain), ("disguised", list(headlines.examples(label, 2000)))):
-            right = sum(guess == [f"__label__{label}"] for guess in map(list, model.predict(texts)[0]))
-            print(f"{label:11}{name:14}{right / len(texts):.3f} of {len(texts)}")
 
 
 def main() -> None:
@@ -187,7 +121,6 @@ def main() -> None:
     write_word_lists(sentences, options.out)
     model = train(sentences)
     model.save_model(str(options.out / "languages.ftz"))
-    validate(model, read_sentences(options.data, "validation"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Learns the models in curation/transliteration/data from Dakshina, and scores them on every tenth sentence.
+"""Learns the languages' transliteration models from Dakshina, and scores them on every tenth sentence.
 
-python -m scripts.train_transliteration EVAL_DATA
+python -m scripts.train_transliteration EVAL_DATA hi mr gu te bn ta ml ur
 """
 
 import argparse
@@ -12,8 +12,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from parakh.corpus.languages import PACKAGED, TRANSLITERATION_FILE
 from parakh.corpus.text import fold, words
-from parakh.curation.transliteration.model import DATA, EDGE, ORDER, Gram, Transliterator
+from parakh.curation.transliteration.model import EDGE, ORDER, Gram, Transliterator
+from scripts.train_language_model import json_lines
 
 Pair = tuple[str, str]
 Weights = dict[str, float]
@@ -27,7 +29,7 @@ def word_pairs(rows: Iterable[dict[str, str]]) -> Iterator[Pair]:
         roman, native = words(fold(row["roman"])), words(fold(row["native"]))
         if len(roman) == len(native):
             for latin, own in zip(roman, native, strict=True):
-                if latin.isascii() and latin.isalpha() and min(own) >= "\u0900" and len(own) <= 2 * len(latin):
+                if latin.isascii() and latin.isalpha() and min(own) >= "\u0600" and len(own) <= 2 * len(latin):
                     yield latin, own
 
 
@@ -83,17 +85,20 @@ def count_grams(pairs: Counter[Pair]) -> dict[Gram, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data / "romanised"
-    with gzip.open(folder / "dakshina_sentences.jsonl.gz", "rt", encoding="utf-8") as lines:
-        sentences = list(map(json.loads, lines))
+    parser.add_argument("languages", nargs="+")
+    parser.add_argument("--out", type=Path, default=PACKAGED, help="the folder that holds the languages' folders")
+    options = parser.parse_args()
+    folder = options.data / "romanised"
+    sentences = [row for path in sorted(folder.glob("dakshina_sentences*.jsonl.gz")) for row in json_lines(path)]
     with gzip.open(folder / "dakshina_lexicon.tsv.gz", "rt", encoding="utf-8") as lines:
         lexicon = list(csv.DictReader(lines, delimiter="\t"))
-    for language in sorted({row["language"] for row in sentences}):
+    for language in options.languages:
         own = [row for row in sentences if row["language"] == language]
         training = [row for place, row in enumerate(own) if place % 10]
         counts = count_grams(Counter(word_pairs(training + [row for row in lexicon if row["language"] == language])))
         table = {" ".join(gram): count for gram, count in sorted(counts.items())}
-        (DATA / f"{language}.json.xz").write_bytes(lzma.compress(json.dumps(table, ensure_ascii=False).encode()))
+        packed = lzma.compress(json.dumps(table, ensure_ascii=False).encode())
+        (options.out / language / TRANSLITERATION_FILE).write_bytes(packed)
         model, held_out = Transliterator(counts), list(word_pairs(own[::10]))
         right = sum(model.word(latin) == native for latin, native in held_out)
         print(f"{language}: {right / len(held_out):.1%} of {len(held_out)} held-out words", flush=True)

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from parakh.corpus.datafiles import Strict, read_toml
+from parakh.corpus.datafiles import Strict
+from parakh.corpus.languages import known_languages
 from parakh.corpus.text import words
 from parakh.crawler.extraction.claim_review import ClaimReview
 from parakh.crawler.extraction.layout import HEADINGS, Layout
@@ -141,4 +142,5 @@ def _name(url: str) -> str:
 
 @cache
 def _phrases() -> _Phrases:
-    return read_toml(Path(__file__).with_suffix(".toml"), _Phrases)
+    listed = [language.pictures for language in known_languages().values()]
+    return _Phrases(**{name: [one for own in listed for one in getattr(own, name)] for name in _Phrases.model_fields})

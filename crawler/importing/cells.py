@@ -141,8 +141,11 @@ def language(found: str) -> str | None:
 
 @cache
 def _language_codes() -> dict[str, str]:
-    names = {code: known.name.lower() for code, known in known_languages().items()}
-    return {form: code for code, name in names.items() for form in (code, name, name[:3])}
+    return {
+        form: code
+        for code, known in known_languages().items()
+        for form in (code, known.name.lower(), known.iso3 or code)
+    }
 
 
 def split(name: str, own_names: Mapping[str, Split] | None = None) -> Split | None:

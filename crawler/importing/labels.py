@@ -4,8 +4,9 @@ import shlex
 import unicodedata
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from parakh.corpus.languages import known_languages
 from parakh.corpus.text import fold, words
 from parakh.corpus.verdicts import label_of, read_verdict
 from parakh.crawler.importing import cells
@@ -15,7 +16,7 @@ from parakh.crawler.importing.options import Meaning
 _REAL = ("real", "genuine", "authentic", "legit", "legitimate", "original", "reliable", "credible", "trustworthy")
 _FAKE = ("fake", "rumor", "rumour", "misinformation", "misinfo", "disinformation", "fraud", "fraudulent", "pantsfire")
 _CLASSES: dict[str, Meaning] = {
-    **dict.fromkeys((*_REAL, "factual", "truthful", "असली", "અસલી", "అసలు"), "real"),
+    **dict.fromkeys((*_REAL, "factual", "truthful"), "real"),
     **dict.fromkeys(_FAKE, "fake"),
 }
 _OPPOSITE: dict[Meaning | None, Meaning] = {"fake": "real", "real": "fake"}
@@ -24,7 +25,7 @@ _LONGEST_WORD = 60  # characters
 # In a column whose name is made of these, TRUE says that the news is true. In any other it may say that it is fake.
 _ABOUT_TRUTH = frozenset({
     "label", "labels", "class", "veracity", "verdict", "rating", "ruling", "truth", "truthfulness", "groundtruth",
-    "isreal", "istrue", "goldlabel", "textualrating", "लेबल", "લેબલ", "లేబుల్",
+    "isreal", "istrue", "goldlabel", "textualrating",
 })  # fmt: skip
 _NEUTRAL = frozenset({"is", "news", "claim", "ground", "gold", "final", "textual", "review", "value", "original"})
 _PAIRS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"))
@@ -102,6 +103,8 @@ def is_label_word(text: str) -> bool:
 @lru_cache(maxsize=1024)
 def meaning_of_words(label: str) -> Meaning | None:
     name = _bare(label).removesuffix("news")
+    if name in _listed("genuine"):
+        return "real"
     for negation in _NEGATIONS:
         rest = name.removeprefix(negation)
         if meaning := _CLASSES.get(rest) or _CLASSES.get(rest.removesuffix("s")):
@@ -113,7 +116,13 @@ def meaning_of_words(label: str) -> Meaning | None:
 @lru_cache(maxsize=256)
 def _means_truth(column: str) -> bool:
     parts = [part for part in words(fold(column)) if part not in _NEUTRAL and not part.isdecimal()]
-    return bool(parts) and all(part in _ABOUT_TRUTH or meaning_of_words(part) == "real" for part in parts)
+    about_truth = _ABOUT_TRUTH | _listed("column_names")
+    return bool(parts) and all(part in about_truth or meaning_of_words(part) == "real" for part in parts)
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(fold(word) for language in known_languages().values() for word in getattr(language.ratings, name))
 
 
 @lru_cache(maxsize=256)

@@ -1,22 +1,14 @@
 """The Indian states and cities that a text names."""
 
 from functools import cache
-from pathlib import Path
 
-from parakh.corpus.datafiles import Strict, read_toml
-from parakh.corpus.languages import WordList, known_languages
+from parakh.corpus.languages import known_languages
 from parakh.corpus.text import loose, loose_words
 from parakh.curation.wording import prose
 
 Name = tuple[str, ...]
 
-_VIRAMA_TO_U = str.maketrans("్", "ు")
-
-
-class Gazetteer(Strict):
-    not_places: WordList
-    places: dict[str, WordList]
-    """Other spellings, by English name."""
+_VOICED = str.maketrans({"్": "ు", "்": "", "്": ""})
 
 
 def places_in(text: str) -> list[str]:
@@ -34,21 +26,19 @@ def places_in(text: str) -> list[str]:
 
 
 @cache
-def gazetteer() -> Gazetteer:
-    return read_toml(Path(__file__).parent / "data" / "places.toml", Gazetteer)
-
-
-@cache
 def _names() -> dict[str, list[tuple[Name, str | None]]]:
     """Every form of every name, under its first word, longest first."""
-    endings = [loose(ending) for language in known_languages().values() for ending in language.vocabulary.case_endings]
-    spellings: dict[str, str | None] = dict.fromkeys(gazetteer().not_places)
-    spellings |= {spelling: place for place, others in gazetteer().places.items() for spelling in (place, *others)}
+    languages = known_languages().values()
+    endings = [loose(ending) for language in languages for ending in language.vocabulary.case_endings]
+    spellings: dict[str, str | None] = {}
+    for language in languages:
+        spellings |= dict.fromkeys(language.vocabulary.not_places)
+        spellings |= {spelling: place for place, others in language.places.items() for spelling in (place, *others)}
     names: dict[str, list[tuple[Name, str | None]]] = {}
     for spelling, place in spellings.items():
         *opening, last = loose_words(spelling)
-        # Telugu may voice the last consonant of a foreign name.
-        stems = {last, last[:-1] + last[-1].translate(_VIRAMA_TO_U)}
+        # The southern languages voice the last consonant of a name before an ending.
+        stems = {last, last[:-1] + last[-1].translate(_VOICED)}
         own_script = [ending for ending in endings if ord(ending[0]) >> 7 == ord(last[0]) >> 7]
         for form in (stem + ending for stem in stems for ending in ("", *own_script)):
             name = (*opening, form)

@@ -4,7 +4,7 @@ from parakh.corpus.item import Findings, Item
 from parakh.corpus.personal.finder import without_details
 from parakh.corpus.text import fold, loose, titled, words
 from parakh.curation.enrichment.part import Part
-from parakh.curation.enrichment.places import gazetteer, places_in
+from parakh.curation.enrichment.places import places_in
 from parakh.curation.transliteration.model import in_own_script
 from parakh.curation.wording import prose, stop_words
 
@@ -15,9 +15,6 @@ Text = tuple[str | None, str, str]
 class Texts(Part[Text]):
     name = "places"
     outputs = ("places", "normalised_text")
-
-    def measured_with(self) -> object:
-        return gazetteer()
 
     def select(self, item: Item) -> Text | None:
         return None if item.reason or not item.language else (item.title, item.text, item.language)

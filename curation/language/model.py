@@ -29,6 +29,9 @@ class LanguageModel:
     def reads(self, script: str) -> bool:
         return script in self._scripts or None in self._scripts
 
+    def scripts_of(self, language: str) -> set[str | None]:
+        return {script for its_language, script in self._labels.values() if its_language == language}
+
     def probabilities(self, words: str, script: str) -> dict[str, float]:
         """The probability of each language, given that the words are in this script."""
         labels, scores = self._model.predict(words, k=-1)

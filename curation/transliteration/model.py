@@ -5,15 +5,13 @@ import lzma
 from collections import Counter, defaultdict
 from functools import cache, lru_cache
 from heapq import nlargest
-from pathlib import Path
 
 import regex
 
 from parakh.corpus.item import Item
-from parakh.corpus.languages import known_languages
+from parakh.corpus.languages import known_languages, transliteration_counts
 from parakh.corpus.text import normalise
 
-DATA = Path(__file__).parent / "data"
 ORDER = 5
 EDGE = "#"
 
@@ -78,8 +76,7 @@ def in_own_script(text: str, language: str | None) -> str:
 
 @cache
 def _transliterator(language: str) -> Transliterator | None:
-    path = DATA / f"{language}.json.xz"
-    if not path.exists():
+    if not (packed := transliteration_counts(language)):
         return None
-    counts = json.loads(lzma.decompress(path.read_bytes()))
+    counts = json.loads(lzma.decompress(packed))
     return Transliterator({tuple(gram.split()): count for gram, count in counts.items()})

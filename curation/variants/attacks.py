@@ -4,13 +4,11 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 from math import ceil
-from pathlib import Path
 from random import Random
 
 import regex
-from pydantic import RootModel
 
-from parakh.corpus.datafiles import read_toml
+from parakh.corpus.languages import known_languages
 from parakh.corpus.text import words
 from parakh.curation.amounts import amounts
 from parakh.curation.variants.romanisation import romanised
@@ -59,13 +57,8 @@ def _replaced(word: str, others: Callable[[str], list[str]]) -> list[str]:
 
 @cache
 def _lookalikes(letter: str) -> list[str]:
-    return [other for group in _lookalike_groups() if letter in group for other in group]
-
-
-@cache
-def _lookalike_groups() -> list[str]:
-    by_script = read_toml(Path(__file__).parent / "data" / "lookalikes.toml", RootModel[dict[str, list[str]]]).root
-    return [group for groups in by_script.values() for group in groups]
+    groups = (group for language in known_languages().values() for group in language.lookalikes)
+    return [other for group in groups if letter in group for other in group]
 
 
 @cache
@@ -76,7 +69,7 @@ def _slips(letter: str) -> list[str]:
         return [""]
     if name == "SIGN CANDRABINDU":
         return _named(script, "SIGN ANUSVARA")
-    if name.removeprefix("LETTER ") in _TAKE_NUKTA and script != "TELUGU":
+    if name.removeprefix("LETTER ") in _TAKE_NUKTA and script in ("DEVANAGARI", "GUJARATI"):
         return [letter + nukta for nukta in _named(script, "SIGN NUKTA")]
     vowel = name.removeprefix("VOWEL SIGN ")
     others = [pair[1 - pair.index(vowel)] for pair in _SLIPS if vowel in pair]

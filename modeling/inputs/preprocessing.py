@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from parakh.corpus.languages import known_languages
+from parakh.corpus.languages import packaged_languages
 from parakh.corpus.text import words
 
 Wording = Literal["plain", "untagged", "lemmas"]
@@ -33,6 +33,6 @@ def _resources(languages: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, .
     """Their stop words, and those of them that have a lemmatiser."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    known = [language for code, language in known_languages().items() if code in languages]
+    known = [language for code, language in packaged_languages().items() if code in languages]
     stop_words = frozenset(word for language in known for word in language.vocabulary.stop_words)
     return stop_words, tuple(code for code in languages if code in SUPPORTED_LANGUAGES)

@@ -110,8 +110,8 @@ def _zone_of(clock: regex.Match[str]) -> timezone | None:
 def _named_date() -> regex.Pattern[str]:
     day = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th)?"
     month = r"(?<![\p{L}\p{M}])(?P<month>\L<months>)(?![\p{L}\p{M}])"
-    year = r"(?<!\d)(?P<year>\d{4})(?!\d)"
-    gap = r"[ ,./॰-]*"
+    year = r"(?<!\d)(?P<year>\d{4})(?!\d)ء?"
+    gap = r"[ ,،./॰-]*"
     orders = ((day, "(?:of )?" + month, year), (month, day, year), (year, month, day))
     return regex.compile("|".join(gap.join(order) for order in orders), months=list(_months()))
 

@@ -8,6 +8,7 @@ from parakh.corpus.added_steps import AddedSteps
 from parakh.corpus.database import Database
 from parakh.corpus.datafiles import read_toml
 from parakh.corpus.errors import ParakhError
+from parakh.corpus.languages import read_languages, use_languages
 from parakh.corpus.links import Links
 from parakh.corpus.pictures import PictureFiles
 from parakh.corpus.settings import Settings
@@ -17,6 +18,7 @@ from parakh.corpus.text import fold
 
 SETTINGS_FILE = "parakh.toml"
 SOURCES_FILE = "sources.toml"
+LANGUAGES_FOLDER = "languages"
 STORE_FILE = "store.sqlite"
 LOCK_FILE = ".lock"
 LOG_FILE = "parakh.log"
@@ -38,6 +40,8 @@ class Corpus:
     def __init__(self, root: Path, only_reading: bool = False) -> None:
         self.root = root
         self.settings = read_toml(root / SETTINGS_FILE, Settings)
+        self.own_languages = read_languages(root / LANGUAGES_FOLDER)
+        use_languages(self.own_languages)
         # An import's source need not be among these.
         self.sources = {source.name: source for source in read_toml(root / SOURCES_FILE, Registry).source}
         self._by_folded_name = {fold(name): source for name, source in self.sources.items()}
@@ -75,4 +79,5 @@ class Corpus:
                 f"Another command is changing {self.root}. Try again when it has finished."
             ) from None
         with lock:
+            use_languages(self.own_languages)  # a program may have opened another workspace since
             yield

@@ -15,6 +15,7 @@ from typing import Any, Self, TypeVar
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
+from parakh.corpus.languages import AddedLanguage, use_languages
 
 Tag = TypeVar("Tag")
 Input = TypeVar("Input")
@@ -120,7 +121,7 @@ class Runner:
             self._pool = ProcessPoolExecutor(self._workers, initializer=_follow_parent, initargs=(os.getpid(),))
             self._executor = self._pool
         if inputs and self._executor:
-            return self._executor.submit(_isolated, work, inputs)
+            return self._executor.submit(_in_worker, self.corpus.own_languages, work, inputs)
         started = time.perf_counter()
         future = _finished(work, inputs)
         self._inline_seconds += time.perf_counter() - started
@@ -131,6 +132,13 @@ def _finished(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) 
     future: Future[list[Output | Failure]] = Future()
     future.set_result(_isolated(work, inputs) if inputs else [])
     return future
+
+
+def _in_worker(
+    languages: dict[str, AddedLanguage], work: Callable[[list[Input]], list[Output]], inputs: list[Input]
+) -> list[Output | Failure]:
+    use_languages(languages)
+    return _isolated(work, inputs)
 
 
 def _isolated(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) -> list[Output | Failure]:

@@ -6,8 +6,11 @@ Nothing else may split text: `\w`, `\b` and most libraries' tokenisers cut Indic
 import re
 import unicodedata
 from contextlib import suppress
+from functools import cache
 
 import regex
+
+from parakh.corpus.languages import known_languages
 
 _JOINERS = "\u200c\u200d"
 # Chinese is written without spaces, so each of its characters counts as a word.
@@ -25,8 +28,6 @@ _NATIVE_DIGIT = regex.compile(r"[^\D0-9]")
 _LINK = regex.compile(r"(?i)(?:https?://|www\.|\b(?:pic\.twitter\.com|t\.co|bit\.ly|youtu\.be)/)[!-~]*")
 _FIGURE = regex.compile(r"[0-9]+(?:,[0-9]{2,3}(?![0-9]))*(?:\.[0-9]+)?")
 _SENTENCE_END = regex.compile(r"""(?<=[।॥۔؟?!]["'”’)]{0,8})(?![।॥۔؟?!"'”’)])\s*|(?<=\.["'”’)]{0,8})\s+(?!\p{Ll})""")
-# Initials and titles: "A.", "Dr.", "डॉ."
-_ABBREVIATION = regex.compile(r"(?:^|[\s.(])(?:\p{Lu}|Mrs?|Ms|Dr|Prof|Rs|St|No|Lt|Gen|डॉ|श्री|रु|ડૉ|રૂ|డా|రూ)\.$")
 # Sorting a run of marks takes the square of its length. Unicode's stream-safe form allows 30, and no script needs more.
 _PILE_OF_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 _LONG_TEXT = 5_000
@@ -101,8 +102,15 @@ def sentences(text: str) -> list[str]:
                 found[-1] += f" {piece}"
             else:
                 found.append(piece)
-            unfinished = bool(_ABBREVIATION.search(piece[-8:]))
+            unfinished = bool(_abbreviation().search(piece[-12:]))
     return found
+
+
+@cache
+def _abbreviation() -> regex.Pattern[str]:
+    """Initials and titles: "A.", "Dr.", "डॉ."."""
+    listed = [word for language in known_languages().values() for word in language.vocabulary.abbreviations]
+    return regex.compile(r"(?:^|[\s.(])(?:\p{Lu}|\L<listed>)\.$", listed=listed)
 
 
 def ascii_digits(text: str) -> str:

@@ -3,8 +3,7 @@ import pytest
 
 from benchmarks.language import HEADLINES, headlines, held_out, tagged_posts
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.languages import Language, known_languages
-from parakh.corpus.text import normalise, words
+from parakh.corpus.text import normalise
 from parakh.curation.language.identify import identify
 from parakh.curation.language.model import BUNDLED_MODEL
 from parakh.curation.language.step import Identify
@@ -33,9 +32,15 @@ def language_and_script(text, declared=None):
         ("hi batmi khoti aahe ani tyacha kahihi purava nahi", "mr", "Latn"),
         ("aa samachar khota chhe ane teno koi puravo nathi", "gu", "Latn"),
         ("ee vaartha nijam kaadu ani prabhutvam cheppindi", "te", "Latn"),
-        (BENGALI, "other", "Beng"),
-        ("இந்த காணொளி பழையது என்று அரசு கூறியது", "other", "Taml"),
-        ("حکومت نے کہا کہ یہ ویڈیو پرانی ہے", "other", "Arab"),
+        (BENGALI, "bn", "Beng"),
+        ("চৰকাৰে কৈছে যে ভিডিঅ'টো পুৰণি আৰু বানপানীৰ সৈতে ইয়াৰ সম্পৰ্ক নাই", "other", "Beng"),
+        ("இந்த காணொளி பழையது என்று அரசு கூறியது", "ta", "Taml"),
+        ("ഈ വീഡിയോ പഴയതാണെന്ന് സർക്കാർ പറഞ്ഞു", "ml", "Mlym"),
+        ("حکومت نے کہا کہ یہ ویڈیو پرانی ہے", "ur", "Arab"),
+        ("قالت الحكومة إن هذا الفيديو قديم ولا علاقة له بالفيضان", "ar", "Arab"),
+        ("सरकारले यो भिडियो पुरानो भएको र बाढीसँग कुनै सम्बन्ध नभएको बताएको छ", "ne", "Deva"),
+        ("Ee video pazhayathanu ennu sarkkar innale paranju", "ml", "Latn"),
+        ("ljdkj us dgk gS fd ;g ohfM;ks iqjkuk gS vkSj bldk ck< ls dksbZ laca/k ugha gS", "other", "Latn"),
         (CHINESE, "other", "Hani"),
         ("Die Regierung sagt, dass das Video alt ist", "other", "Latn"),
         ("Le gouvernement affirme que la vidéo est ancienne", "other", "Latn"),
@@ -88,7 +93,11 @@ def test_code_mixing(text, mixed):
         (CHINESE, "zh", "zh"),
         (ENGLISH, "zh", "en"),
         (HINDI, "mr", "hi"),
-        (BENGALI, "hi", "other"),
+        (BENGALI, "hi", "bn"),
+        ("ee vaartha nijam kaadu ani prabhutvam cheppindi", "ml", "ml"),
+        ("yeh khabar bilkul galat hai aur iska koi saboot nahi hai", "ur", "ur"),
+        ("yeh khabar bilkul galat hai aur iska koi saboot nahi hai", "en", "hi"),
+        (ENGLISH, "ml", "en"),
         ("भारत सरकार", "mr", "mr"),
         ("भारत सरकार", "hi", "hi"),
         ("Die Regierung sagt, dass das Video alt ist", "en", "other"),
@@ -96,11 +105,6 @@ def test_code_mixing(text, mixed):
 )
 def test_a_declared_language_decides_only_when_the_model_cannot(text, declared, language):
     assert identify(text, declared).language == language
-
-
-def test_a_data_file_adds_a_language_with_its_own_script(monkeypatch):
-    monkeypatch.setitem(known_languages(), "bn", Language(name="Bengali", script="Beng"))
-    assert language_and_script(BENGALI) == ("bn", "Beng")
 
 
 def test_the_step_drops_unwanted_languages_and_decides_again_without_the_model(bench):
@@ -143,7 +147,7 @@ def test_a_bad_model_is_named_and_leaves_items_pending(bench, name):
 
 
 def test_the_bundled_model_is_small():
-    assert BUNDLED_MODEL.stat().st_size <= 2_000_000
+    assert BUNDLED_MODEL.stat().st_size <= 3_500_000
 
 
 def share(flags):
@@ -156,9 +160,10 @@ def test_real_headlines(eval_data, language):
     assert share(identify(normalise(text)).language == language for text in headlines(eval_data, language)) >= 0.98
 
 
-def test_held_out_sentences_in_latin_script(eval_data):
-    for language, texts in held_out(eval_data).items():
-        assert share(identify(text).language == language for text in texts if len(words(text)) >= 5) >= 0.95, language
+def test_held_out_sentences(eval_data):
+    for label, texts in held_out(eval_data, "test").items():
+        if label != "ur_Latn":  # much of it is also Hindi, word for word
+            assert share(identify(text).language == label[:-5] for text in texts[:500]) >= 0.95, label
 
 
 @pytest.mark.parametrize("language", ["mr", "te"])

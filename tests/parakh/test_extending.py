@@ -135,3 +135,32 @@ def test_a_faulty_step_is_named_and_costs_no_item(workspace, step, message):
     with pytest.raises(ParakhError, match=message):
         Workspace(workspace.root, steps=[step]).curate()
     assert workspace.status().total.kept == 2
+
+
+def test_a_detector(workspace, monkeypatch):
+    install(workspace, "my_detectors.py")
+    add_many(workspace, range(40))
+    workspace.release("1.0")
+    monkeypatch.chdir(workspace.root)
+    trained = run(workspace, "train", "my_detectors:bayes", "releases/news-1.0", "--out", "runs/bayes")
+    assert trained.returncode == 0, trained.stderr
+    assert any("my_detectors:bayes" in path.read_text() for path in (workspace.root / "runs/bayes").glob("*.json"))
+
+
+def test_a_language_reaches_workers_and_an_edit_wakes_the_steps(workspace):
+    def curated():
+        with ProcessPoolExecutor(1, get_context("spawn")) as elsewhere:
+            Workspace(workspace.root, executor=elsewhere).curate()
+        return [(row["language"], row["label"]) for row in workspace.export()]
+
+    configure(workspace, settings='languages = ["or"]')
+    (claims := workspace.root / "claims.csv").write_text(
+        "claim,rating\nଓଡ଼ିଶାରେ କାଲିଠାରୁ ସବୁ ବ୍ୟାଙ୍କ ବନ୍ଦ ରହିବ ବୋଲି ସରକାର କହିଛନ୍ତି,ମିଛ\n", encoding="utf-8"
+    )
+    workspace.import_files(claims, source="desk")
+    assert curated() == [("other", None)]
+    (workspace.root / "languages/or").mkdir(parents=True)
+    install(workspace, name := "languages/or/language.toml")
+    assert curated() == [("or", None)]
+    (workspace.root / name).write_text(dict(EXAMPLES)[name].replace("ଭୁଲ", "ମିଛ"), encoding="utf-8")
+    assert curated() == [("or", "fake")]

@@ -12,7 +12,7 @@ import regex
 from parakh.corpus.languages import known_languages
 
 # Any mark may part a number's digits, but for the comma, which groups an amount's.
-_GAP = r"(?:[^\w,+%\u0900-\u0dff]|_){1,3}"
+_GAP = r"(?:[^\w,،٬+%\u0900-\u0dff]|_){1,3}"
 _RUN = re.compile(rf"[0-9](?:(?:{_GAP})?[0-9]){{7,}}")
 _GROUP = re.compile("[0-9]+")
 _FEWEST_DIGITS, _MOST_DIGITS = 8, 19

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from parakh.corpus.datafiles import Strict
-from parakh.corpus.languages import Verdict, known_languages
+from parakh.corpus.languages import DEFAULT_LANGUAGES, Verdict
 from parakh.corpus.plugins import CodeName
 from parakh.corpus.settings.annotation import AnnotationSettings
 from parakh.corpus.settings.intake import CrawlSettings, ImportSettings
@@ -31,7 +31,7 @@ from parakh.corpus.settings.values import LanguageCode, Name
 
 class Settings(Strict):
     name: Name = "dataset"
-    languages: list[LanguageCode] = Field(default_factory=lambda: list(known_languages()), min_length=1)
+    languages: list[LanguageCode] = Field(default_factory=lambda: list(DEFAULT_LANGUAGES), min_length=1)
     seed: int = 42
     workers: int | None = Field(None, ge=1)
     """Processes for the steps; by default, one for each core."""
