@@ -34,7 +34,7 @@ class Link:
     caption: str
     """Our own words, never crawled ones."""
     url: str | None
-    otherwise: "Link | None" = None
+    otherwise: Link | None = None
     """Shown in its place if it cannot be."""
 
 

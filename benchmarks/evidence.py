@@ -69,7 +69,7 @@ def search_quality(posts: list[Item], claims: list[str]) -> dict[str, float]:
         "top ten": round(sum(claim in listed for claim, listed in pairs) / len(posts), 3),
         "labelled": round(len(firm) / len(posts), 3),
         "by the right claim": round(sum(firm) / max(len(firm), 1), 3),
-        "or by their own words": round(sum(map(max, firm, verbatim)) / max(len(firm), 1), 3),
+        "or by their own words": round(sum(map(max, firm, verbatim, strict=True)) / max(len(firm), 1), 3),
     }
 
 

@@ -23,7 +23,7 @@ class Arrival:
     stories: tuple[str, ...] = ()
     """Items of one source that name the same story are linked."""
     pictures: tuple[Path | bytes, ...] = ()
-    page: "RawPage | None" = None
+    page: RawPage | None = None
     """This and the pictures are written only once the item is known not to be purged."""
     former_identity: tuple[str, ...] | None = None
     """What an earlier version, by misreading it, took for its identity. An item stored so is corrected in place."""

@@ -106,7 +106,7 @@ def _extract(member: bytes) -> Findings:
     }
 
 
-def _claim_pictures(found: "ClaimPictures") -> Findings:
+def _claim_pictures(found: ClaimPictures) -> Findings:
     return present(
         picture_links=[{"url": url} for url in found.certain], picture_candidates=list(map(asdict, found.candidates))
     )

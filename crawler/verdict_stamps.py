@@ -20,7 +20,7 @@ def looks_stamped(content: bytes) -> bool:
                 return False
             picture.thumbnail((_SIDE, _SIDE))
             red, green, blue = np.asarray(picture.convert("RGB"), np.int16).transpose(2, 0, 1)
-    except (OSError, ValueError, Image.DecompressionBombError):
+    except OSError, ValueError, Image.DecompressionBombError:
         return False  # the `images` step says what is wrong with it
     for ink in (red - np.maximum(green, blue) > 140, green - np.maximum(red, blue) > 90):
         inner = ink[1:-1, 1:-1] & ink[:-2, 1:-1] & ink[2:, 1:-1] & ink[1:-1, :-2] & ink[1:-1, 2:]

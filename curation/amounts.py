@@ -20,7 +20,7 @@ class Amounts(NamedTuple):
     values: set[Decimal]
     """Those values, and the ones that are spelt out."""
 
-    def missing_from(self, other: "Amounts") -> list[str]:
+    def missing_from(self, other: Amounts) -> list[str]:
         return [figure for figure, values in self.written if not values & other.values]
 
 

@@ -42,7 +42,7 @@ class Patch(NamedTuple):
     def applied_to(self, layer: Findings) -> Findings:
         return {name: value for name, value in layer.items() if name not in self.removed} | self.added
 
-    def then(self, later: "Patch") -> "Patch":
+    def then(self, later: Patch) -> Patch:
         return Patch(sorted({*self.removed, *later.removed}), later.applied_to(self.added))
 
 
@@ -85,7 +85,7 @@ def author(named: str | None) -> str:
     """By default, the user's login name. takedowns.txt puts it between brackets."""
     try:
         return " ".join((named or "").replace("[", " ").replace("]", " ").split()) or getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         return "unknown"
 
 

@@ -40,7 +40,7 @@ class Status:
     by_source: dict[str, Tally]
     matched: dict[str, int]
     """By language, the items that have a partner in the `balanced` config."""
-    fair: dict[str, "FairLanguage"]
+    fair: dict[str, FairLanguage]
     awaiting_curation: int
     not_fetched: list[FetchProblem]
     unknown_ratings: dict[str, int]
@@ -50,7 +50,7 @@ class Status:
     conflict_count: int
     conflicts: list[tuple[str, str]]
     """The ids of an item and of the copy or the fact-check that contradicts its label."""
-    stuck: list["Stuck"]
+    stuck: list[Stuck]
     """What was sent to annotators, and is neither settled nor with anyone."""
 
 
@@ -89,7 +89,7 @@ def status(corpus: Corpus) -> Status:
         )
 
 
-def _stuck(corpus: Corpus) -> list["Stuck"]:
+def _stuck(corpus: Corpus) -> list[Stuck]:
     """The annotation package is slow to import, and most workspaces have asked nobody."""
     from parakh.annotation.tables.questions import Questions
 

@@ -49,7 +49,7 @@ def json_lines(path: Path) -> list[Any]:
 def labelled_text(data: Path) -> Iterator[tuple[Part, str, str]]:
     """Part, label and text. Translations and the sentences of one document fall in the same part."""
     first, more = (json_lines(data / f"parallel/{name}.jsonl.gz") for name in ("ntrex128", "ntrex128_more"))
-    for row in map(dict.__or__, first, more):
+    for row in map(dict.__or__, first, more, strict=True):
         yield from ((part_of(row["doc_id"]), label, row[column]) for column, label in NTREX_LABELS.items())
     for name in ("dakshina_sentences", "dakshina_sentences_more"):
         for row in json_lines(data / f"romanised/{name}.jsonl.gz"):

@@ -1,9 +1,7 @@
 """An annotation's result, as Label Studio sends it. Its API takes any result at all, so nothing here is trusted."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
-
-Meaning = TypeVar("Meaning")
+from typing import Any
 
 
 class UnreadableError(Exception):
@@ -18,13 +16,13 @@ class Form:
             if isinstance(part, dict) and isinstance(part.get("value"), dict):
                 self._values.setdefault(str(part.get("from_name")), []).append(part["value"])
 
-    def choice(self, name: str, meanings: Mapping[str, Meaning]) -> Meaning:
+    def choice[Meaning](self, name: str, meanings: Mapping[str, Meaning]) -> Meaning:
         chosen = self._listed(name, "choices")
         if len(chosen) != 1 or chosen[0] not in meanings:
             raise UnreadableError("unknown_label" if chosen else "no_label")
         return meanings[chosen[0]]
 
-    def optional_choice(self, name: str, meanings: Mapping[str, Meaning]) -> Meaning | None:
+    def optional_choice[Meaning](self, name: str, meanings: Mapping[str, Meaning]) -> Meaning | None:
         return self.choice(name, meanings) if self._listed(name, "choices") else None
 
     def text(self, name: str) -> str:
@@ -36,7 +34,7 @@ class Form:
             raise UnreadableError("unknown_label" if given else "no_label")
         return int(given[0])  # type: ignore[arg-type]
 
-    def spans(self, name: str, text: str, meanings: Mapping[str, Meaning]) -> list[tuple[int, int, Meaning]]:
+    def spans[Meaning](self, name: str, text: str, meanings: Mapping[str, Meaning]) -> list[tuple[int, int, Meaning]]:
         """In code points. One that does not lie in the text is left out."""
         return sorted(
             (start, end, meanings[label])

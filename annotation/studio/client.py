@@ -125,5 +125,5 @@ def _detail(content: bytes) -> str | None:
     try:
         reply = orjson.loads(content)
         return str(reply.get("validation_errors") or reply["detail"])[:300]
-    except (ValueError, KeyError, AttributeError):
+    except ValueError, KeyError, AttributeError:
         return None

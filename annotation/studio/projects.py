@@ -24,7 +24,7 @@ class ProjectTasks:
     link: str
 
     @classmethod
-    def of(cls, project: Project, tasks: int, server: str) -> "ProjectTasks":
+    def of(cls, project: Project, tasks: int, server: str) -> ProjectTasks:
         queue, annotator, language = project.key
         return cls(annotator, queue, language, tasks, labelling_link(server, project.id))
 

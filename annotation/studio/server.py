@@ -141,7 +141,7 @@ class OwnServer:
         if "successfully" not in ran.stdout:
             raise ParakhError(f"The password of {email} was not reset: {last_line(ran.stdout or ran.stderr)}")
 
-    def copy_to(self, other: "OwnServer") -> None:
+    def copy_to(self, other: OwnServer) -> None:
         """The database, which may be in use. The copy forgets the address, or it would take this server for its own."""
         if (self.folder / DATABASE).exists():
             source, copy = (sqlite3.connect(server.folder / DATABASE) for server in (self, other))

@@ -39,7 +39,7 @@ class Page:
     faults: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, records: Iterable[Json], read: Callable[[Json], Iterable[Arrival]], cursor: str | None) -> "Page":
+    def of(cls, records: Iterable[Json], read: Callable[[Json], Iterable[Arrival]], cursor: str | None) -> Page:
         """A record that cannot be read fails alone."""
         page = cls(str(cursor) if cursor else None)
         for record in records:

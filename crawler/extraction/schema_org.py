@@ -76,7 +76,7 @@ def _json_ld(root: Element) -> Iterator[Any]:
 def _repair(text: str) -> Any:
     try:
         return json_repair.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -40,13 +40,13 @@ class File:
     path: Path
     encoding: str | None = None
     limits: ImportSettings = ImportSettings()  # noqa: RUF009 (it is frozen)
-    archive: "Archive | None" = None
+    archive: Archive | None = None
 
     @property
     def suffix(self) -> str:
         return suffix_of(self.path)
 
-    def at(self, path: Path) -> "File":
+    def at(self, path: Path) -> File:
         """Another file on the same disk or in the same zip."""
         return replace(self, path=path)
 
@@ -56,13 +56,13 @@ class File:
     def is_folder(self) -> bool:
         return self.path in self.archive.folders if self.archive else self.path.is_dir()
 
-    def contents(self) -> list["File"]:
+    def contents(self) -> list[File]:
         """The files in a folder and below it, in order."""
         if self.archive:
             return [self.at(path) for path in self.archive.members if path.is_relative_to(self.path)]
         return list(map(self.at, files_under(self.path)))
 
-    def unzipped(self) -> "File":
+    def unzipped(self) -> File:
         """A zip as a folder, and anything else as it is."""
         return replace(self, archive=Archive(self)) if self.suffix == ".zip" and self.is_file() else self
 

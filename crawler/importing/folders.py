@@ -177,7 +177,7 @@ def _declared_files(folder: File) -> Iterator[Found]:
             for file in files:
                 if any(fnmatch(file.path.relative_to(root).as_posix(), pattern) for pattern in patterns):
                     yield Found(file, split=cells.split(split))
-    except (yaml.YAMLError, AttributeError, KeyError, TypeError):
+    except yaml.YAMLError, AttributeError, KeyError, TypeError:
         raise ParakhError(f"The `configs` in {card.path} cannot be read. Name the data files themselves.") from None
 
 

@@ -80,7 +80,7 @@ class PictureFinder:
             paths = [(folder / name.replace("\\", "/")).resolve() for folder in self._folders]
             inside = [path for path in paths if any(map(path.is_relative_to, self._folders))]
             found = next(filter(Path.is_file, inside), None)
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             raise ValueError(f"'{name[:80]}' is not the path of a picture") from None
         if not found:
             where = "was not found" if inside else "lies outside the table's folder"
@@ -106,6 +106,6 @@ class PictureFinder:
                 raise ValueError(f"{name} is larger than the limit of {self._max_megabytes:g} MB")
             content = file.read_bytes() if isinstance(file, Path) else file
             Image.open(BytesIO(content))
-        except (OSError, Image.DecompressionBombError):
+        except OSError, Image.DecompressionBombError:
             raise ValueError(f"{name} cannot be read as a picture") from None
         return sha256(content).hexdigest()

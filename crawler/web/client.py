@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
@@ -25,7 +25,6 @@ from parakh.crawler.web.handler import DownloadHandler
 from parakh.crawler.web.pacing import PASSING_FAULTS, Pacer
 from parakh.crawler.web.site_rules import PRODUCT_TOKEN, RuleKeeper, SiteRules
 
-Result = TypeVar("Result")
 MEGABYTE = 1_000_000
 _RULES_MEGABYTES = 2
 _BUILT_IN = "scrapy.downloadermiddlewares"
@@ -123,7 +122,7 @@ def refuse_opted_out(page: RawPage, html: str = "", *, picture: bool = False) ->
         raise FetchError("opted_out", f"it is marked {' and '.join(sorted(found))}")
 
 
-async def side_by_side(coroutines: Iterable[Coroutine[Any, Any, Result]]) -> list[Result]:
+async def side_by_side[Result](coroutines: Iterable[Coroutine[Any, Any, Result]]) -> list[Result]:
     """Run them at once. The first to fail stops the others, and its error is raised as it is."""
     try:
         async with asyncio.TaskGroup() as group:
@@ -133,7 +132,7 @@ async def side_by_side(coroutines: Iterable[Coroutine[Any, Any, Result]]) -> lis
     return [task.result() for task in tasks]
 
 
-def browse(
+def browse[Result](
     corpus: Corpus,
     work: Callable[[Web], Coroutine[Any, Any, Result]],
     also_registered: Iterable[str] = (),
@@ -167,7 +166,7 @@ def browse(
     return result
 
 
-async def _inside_crawl(web: Web, work: Callable[[Web], Awaitable[Result]], stop: asyncio.Event) -> Result:
+async def _inside_crawl[Result](web: Web, work: Callable[[Web], Awaitable[Result]], stop: asyncio.Event) -> Result:
     """The store is the queue, so the spider schedules nothing: it holds the engine open while `work` runs."""
     opened, finished = asyncio.Event(), asyncio.Event()
 

@@ -101,7 +101,7 @@ class RuleKeeper:
             rules.check(declaration, is_listing=True)
             body = (await self._fetch(declaration, {**meta, "dont_retry": True})).body
             rules.reservations = TypeAdapter(list[_Reservation]).validate_json(body.decode("utf-8-sig", "replace"))
-        except (FetchError, ValidationError):
+        except FetchError, ValidationError:
             # Most sites have no such file, and many answer for it with a page.
             pass
         return rules

@@ -40,7 +40,7 @@ class Texts:
         same_address = (min(earlier, later), max(earlier, later)) in self._at_one_address
         return self._reader.compare(earlier, later).is_copy(self._settings, same_address)
 
-    def families(self) -> "Families":
+    def families(self) -> Families:
         pairs = self._candidates()
         self._reader.compare_ahead(pairs)
         candidates = defaultdict(list)

@@ -75,7 +75,7 @@ class Deduplicate(Step):
         report.leave_pending(waiting)
         return report
 
-    def _store(self, corpus: Corpus, outcome: "Outcome") -> None:
+    def _store(self, corpus: Corpus, outcome: Outcome) -> None:
         with corpus.db.transaction():
             corpus.links.replace(corpus.links.of_kinds(_LINK_KINDS), outcome.links)
             original = {link.later: link.earlier for link in outcome.links if link.kind == "duplicate"}

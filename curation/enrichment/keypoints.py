@@ -33,7 +33,7 @@ class Description(NamedTuple):
         return self.keypoints.tobytes(), bytes([len(self.thumbnail)]) + self.thumbnail.tobytes()
 
     @classmethod
-    def from_bytes(cls, keypoints: bytes, thumbnail: bytes) -> "Description":
+    def from_bytes(cls, keypoints: bytes, thumbnail: bytes) -> Description:
         return cls(np.frombuffer(keypoints, KEYPOINT), np.frombuffer(thumbnail[1:], np.uint8).reshape(thumbnail[0], -1))
 
 

@@ -105,7 +105,7 @@ def _telling_words(topic: str) -> Phrases:
 
 
 @cache
-def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str) -> "Vectors":
+def _phrase_vectors(phrases: tuple[str, ...], checkpoint: str) -> Vectors:
     from parakh.curation.search.scoring import unit
 
     return unit(unpacked(cached_vectors([(phrase, None) for phrase in phrases], checkpoint)))

@@ -31,7 +31,9 @@ def matches(
     for batch, found in index.search(queries, count, total):
         alike = found.likeness
         scores = alike.score.astype(float).round(3).tolist()
-        listed = list(map(Match, index.texts.numbers[found.rows].tolist(), scores, alike.contained.tolist()))
+        listed = list(
+            map(Match, index.texts.numbers[found.rows].tolist(), scores, alike.contained.tolist(), strict=True)
+        )
         edges = np.searchsorted(found.queries, range(batch.start, batch.stop + 1)).tolist()
         for row, start, end in zip(batch, edges, edges[1:], strict=False):
             yield queries.numbers.item(row), [match for match in listed[start:end] if match.score >= least]

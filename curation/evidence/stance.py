@@ -41,7 +41,7 @@ class Wording:
     def of(cls, item: Item) -> Self:
         return cls(item.text if item.kind == "claim" else titled(item.title, item.text))
 
-    def says_only(self, claim: "Wording") -> bool:
+    def says_only(self, claim: Wording) -> bool:
         """Case, punctuation, and the links, tags, handles and emoji that deny nothing are set aside."""
         # A tag or a handle that opens or ends the claim may be its subject or its object, so all of it counts.
         wanted = [token for token, _ in claim._tokens]
@@ -59,7 +59,7 @@ class Wording:
                 return not any(map(_denies, added))
         return False
 
-    def debunks(self, claim: "Wording") -> bool:
+    def debunks(self, claim: Wording) -> bool:
         """For a post that is known to have carried the claim, perhaps only in its picture."""
         own, theirs = (set(loose_words(prose(one._text))) for one in (self, claim))
         negations = [len(phrases("negations").found_in(one._text)) for one in (self, claim)]

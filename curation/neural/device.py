@@ -6,20 +6,19 @@ import os
 from collections.abc import Callable
 from importlib.metadata import distributions
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from parakh.corpus.torch_device import has_native_bf16, usable_device
 
 if TYPE_CHECKING:
     import torch
 
-Model = TypeVar("Model")
 
 _CUBLAS = ("libcublasLt.so.12", "libcublas.so.12")  # the second needs the first
 _log = logging.getLogger(__name__)
 
 
-def on_best_device(
+def on_best_device[Model](
     load: Callable[..., Model], folder: Path, trial: Callable[[Model], object], workers: int | None
 ) -> Model:
     """`trial` computes something small, since a GPU's libraries are not opened until then."""
@@ -41,7 +40,7 @@ def on_best_device(
     return load(str(folder), device="cpu", compute_type="int8", inter_threads=cores, intra_threads=1)
 
 
-def torch_placement() -> tuple["torch.device", "torch.dtype"]:
+def torch_placement() -> tuple[torch.device, torch.dtype]:
     """For a model that CTranslate2 cannot run."""
     import torch
 

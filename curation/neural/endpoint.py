@@ -37,7 +37,7 @@ class Endpoint:
         reply = self.post("chat/completions", {"model": model, "messages": messages, **sampling}, self.key)
         try:
             return str((reply["choices"][0]["message"]["content"] or "").strip())
-        except (LookupError, TypeError, AttributeError):
+        except LookupError, TypeError, AttributeError:
             raise self.unavailable("did not answer as an OpenAI-compatible server does") from None
 
     def post(self, path: str, body: dict[str, Any], bearer: str = "", attempt: int = 1) -> Any:
@@ -59,7 +59,7 @@ class Endpoint:
                 raise self.unavailable(f"answered {error.code}") from None
             asked = error.headers.get("Retry-After", "")
             time.sleep(min(int(asked) if asked.isdecimal() else attempt, _LONGEST_WAIT))
-        except (OSError, HTTPException):
+        except OSError, HTTPException:
             raise self.unavailable("cannot be reached") from None
         except ValueError:
             raise self.unavailable("did not answer in JSON") from None

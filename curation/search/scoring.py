@@ -54,7 +54,7 @@ class Texts:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def __getitem__(self, rows: Rows | slice) -> "Texts":
+    def __getitem__(self, rows: Rows | slice) -> Texts:
         return Texts(self.numbers[rows], self.kinds[rows], self.languages[rows], self.terms[rows], self.vectors[rows])
 
 

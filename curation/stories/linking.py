@@ -59,7 +59,9 @@ def candidates(queries: Texts, index: Index, progress: Callable[[int], None]) ->
         linked = (lead >= margin) & (to_a_claim | (scores - crowd >= _LEAST_LEAD)) & (ranks < _MOST_LINKS)
         certain = scores >= np.where(by_meaning, *_CERTAIN)
         ends = queries.numbers[found.queries[linked]].tolist(), index.texts.numbers[found.rows[linked]].tolist()
-        yield from map(Candidate, lead[linked].tolist(), *ends, scores[linked].tolist(), certain[linked].tolist())
+        yield from map(
+            Candidate, lead[linked].tolist(), *ends, scores[linked].tolist(), certain[linked].tolist(), strict=True
+        )
         progress(batch.stop)
 
 

@@ -40,7 +40,7 @@ class TracedPhotos(Step):
         corpus = runner.corpus
 
         @cache
-        def shared_photos() -> "SharedPhotos":
+        def shared_photos() -> SharedPhotos:
             from parakh.curation.duplicates.photos import SharedPhotos
 
             return SharedPhotos.stored(runner)

@@ -30,7 +30,7 @@ class ApiEngine:
         try:
             with ThreadPoolExecutor(_CONNECTIONS) as pool:
                 replies = [text.strip() for reply in pool.map(ask, batches) for text in reply]
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except LookupError, TypeError, ValueError, AttributeError:
             replies = []
         if len(replies) != len(sentences):
             raise self._endpoint.unavailable(f"did not answer as a {self._api.kind} server does")

@@ -104,7 +104,7 @@ def _repeated(words: list[str]) -> int:
     """The longest run of words that repeat those just before them. Doubling a word or two is ordinary speech."""
     longest = 0
     for period in range(1, min(_LONGEST_LOOP, len(words) // 2) + 1):
-        for same, run in groupby(map(str.__eq__, words, words[period:])):
+        for same, run in groupby(map(str.__eq__, words, words[period:], strict=False)):
             if same and (length := len(list(run))) >= (period if period >= 3 else 2 * period):
                 longest = max(longest, length)
     return longest

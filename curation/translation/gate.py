@@ -53,7 +53,7 @@ def measure(translation: Translation) -> Measurements:
 
 
 def meaning_scores(
-    embed: "Embedder", translations: Sequence[Translation], calibrated: Calibration
+    embed: Embedder, translations: Sequence[Translation], calibrated: Calibration
 ) -> list[dict[str, float]]:
     """All that needs the `models` extra."""
     # An embedder that hardly reads a script still knows many of its words from Hindi.

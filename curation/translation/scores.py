@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _PART = 350
 
 
-def cosines(embed: "Embedder", pairs: Sequence[tuple[str, str]]) -> list[float]:
+def cosines(embed: Embedder, pairs: Sequence[tuple[str, str]]) -> list[float]:
     """For each pair of texts, the mean cosine of their corresponding parts."""
     cut = [_in_parts(*pair) for pair in pairs]
     texts = list(dict.fromkeys(part for parts in cut for pair in parts for part in pair))

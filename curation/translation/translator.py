@@ -47,7 +47,7 @@ class Translator:
         """Each text in the language `via`, and that translated back."""
         self.engine(via, language)  # before any work is spent on the way there
         there = self.translate(texts, language, via)
-        return list(map(RoundTrip, there, self.translate(there, via, language)))
+        return list(map(RoundTrip, there, self.translate(there, via, language), strict=True))
 
     def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
         """Paragraphs are kept, and each distinct sentence is translated once."""

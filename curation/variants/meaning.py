@@ -37,7 +37,7 @@ def keeps_facts(original: str, changed: str) -> bool:
 def unchanged_share(original: str, attacked: str) -> float:
     """An attack's similarity. An embedder's would be no guide: fooling one is what an attack is for."""
     before, after = original.split(), attacked.split()
-    return sum(map(str.__eq__, before, after)) / max(len(before), len(after), 1)
+    return sum(map(str.__eq__, before, after, strict=False)) / max(len(before), len(after), 1)
 
 
 def reads_soundly(original: str, rewritten: str, language: str) -> bool:
@@ -76,7 +76,7 @@ def _capitalised(text: str) -> list[str]:
     return [loose(word) for word in words(text) if _CAPITAL.search(word) and loose(word) not in stop_words("en")]
 
 
-def entail_each_other(nli: "Nli", pairs: Sequence[tuple[str, str]]) -> list[bool]:
+def entail_each_other(nli: Nli, pairs: Sequence[tuple[str, str]]) -> list[bool]:
     """For each sentence and its rewriting, whether every changed part follows from the other version of it."""
     parts = [changed_parts(*pair) for pair in pairs]
     asked = [way for some in parts for one, other in some for way in ((one, other), (other, one))]

@@ -51,7 +51,7 @@ class Misalignment(Step):
         store.save(self.name, {number: {"misaligned": own} for number, own in pairs.items()})
         return StepReport(self.name, len({text.number for text in texts}.intersection(changed)))
 
-    def _texts(self, corpus: Corpus) -> list["Pictured"]:
+    def _texts(self, corpus: Corpus) -> list[Pictured]:
         """Only those whose first picture belongs to one story in one split: a logo fits any text as well as its own."""
         from parakh.curation.variants.swaps import Pictured
 
@@ -70,16 +70,16 @@ class Misalignment(Step):
         own_stories = (text for text in texts if len(stories[text.hashes[0]]) == 1)
         return sorted(own_stories, key=lambda text: (seed_of(self.settings, text.id, _RANDOM), text.id))
 
-    def _swaps(self, pool: list["Pictured"], earlier: Mapping[int, list[Variant]]) -> Iterator[tuple[str, "Swap"]]:
+    def _swaps(self, pool: list[Pictured], earlier: Mapping[int, list[Variant]]) -> Iterator[tuple[str, Swap]]:
         """Half of the texts whose pictures have vectors get a hard partner, and the others a random one."""
         from parakh.curation.variants.swaps import in_turn, most_alike
 
         free = {text.id: text for text in pool}
 
-        def take(method: str, swap: "Swap") -> tuple[str, "Swap"]:
+        def take(method: str, swap: Swap) -> tuple[str, Swap]:
             return method, (free.pop(swap[0].id), free.pop(swap[1].id))
 
-        def is_free(swap: "Swap") -> bool:
+        def is_free(swap: Swap) -> bool:
             return all(text.id in free for text in swap)
 
         standing = list(self._standing(free, earlier))
@@ -93,8 +93,8 @@ class Misalignment(Step):
         yield from (take(_RANDOM, swap) for swap in in_turn(list(free.values())))
 
     def _standing(
-        self, texts: Mapping[str, "Pictured"], earlier: Mapping[int, list[Variant]]
-    ) -> Iterator[tuple[str, "Swap", bool]]:
+        self, texts: Mapping[str, Pictured], earlier: Mapping[int, list[Variant]]
+    ) -> Iterator[tuple[str, Swap, bool]]:
         """The swaps of an earlier run that still hold, and whether each is for a spot check."""
         from parakh.curation.variants.swaps import may_swap
 
@@ -111,7 +111,7 @@ class Misalignment(Step):
             if back and id_ == back["donor"] < pair["donor"] and may_swap(*swap):
                 yield pair["augmentation"], swap, pair["spot_check"] or back["spot_check"]
 
-    def _pair(self, text: "Pictured", donor: "Pictured", method: str) -> Variant:
+    def _pair(self, text: Pictured, donor: Pictured, method: str) -> Variant:
         import numpy as np
 
         from parakh.curation.neural.picture_model import fit

@@ -138,7 +138,7 @@ class Rewriter:
             return list(map(_Draft, texts))
         english = self._translator.translate(texts, language, "en")
         paraphrases = self._generated(self._models.paraphraser, PARAPHRASE, english)
-        return list(map(_Draft, self._translator.translate(paraphrases, "en", language), english))
+        return list(map(_Draft, self._translator.translate(paraphrases, "en", language), english, strict=True))
 
     def _falsified(self, sentences: Sequence[Sentence], language: str) -> list[_Draft]:
         chosen, instruction = self._settings.synthetic, _FALSIFY.format(english_name(language))

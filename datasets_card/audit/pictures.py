@@ -58,7 +58,7 @@ class PictureFeatures:
             opened = Image.open(BytesIO(self._corpus.pictures.read(picture["sha256"])))
             opened.draft("RGB", (_SIDE, _SIDE))
             pixels = np.asarray(opened.convert("RGB").resize((_SIDE, _SIDE), Image.Resampling.BOX))
-        except (OSError, DamagedFileError):
+        except OSError, DamagedFileError:
             return None
         colours = np.ravel_multi_index(tuple(pixels.reshape(-1, 3).T // (256 // _LEVELS)), (_LEVELS,) * 3)
         cells = pixels.reshape(_GRID, _SIDE // _GRID, _GRID, -1, 3).mean(axis=(1, 3)).ravel()

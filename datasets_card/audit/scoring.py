@@ -36,7 +36,7 @@ class Labels:
         dealt = np.argsort(np.argsort(classes[first_rows], kind="stable"))
         self.folds = (dealt % FOLDS)[of_row]
 
-    def among(self, rows: NDArray[np.bool_] | Codes) -> "Labels":
+    def among(self, rows: NDArray[np.bool_] | Codes) -> Labels:
         return Labels(self.classes[rows], self.stories[rows])
 
     @property

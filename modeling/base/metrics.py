@@ -50,11 +50,11 @@ class Outcomes:
     def __len__(self) -> int:
         return len(self.fake)
 
-    def __getitem__(self, chosen: Mask | NDArray[np.intp]) -> "Outcomes":
+    def __getitem__(self, chosen: Mask | NDArray[np.intp]) -> Outcomes:
         return Outcomes(*(column[chosen] for column in vars(self).values()))
 
     @classmethod
-    def joined(cls, parts: Sequence["Outcomes"]) -> Self:
+    def joined(cls, parts: Sequence[Outcomes]) -> Self:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 

@@ -87,7 +87,7 @@ class Model(ABC):
         self.settings, self.profile = settings, profile
 
     @classmethod
-    def build(cls, settings: Settings, profile: Profile) -> "Model":
+    def build(cls, settings: Settings, profile: Profile) -> Model:
         return cls(settings, profile)
 
     @abstractmethod

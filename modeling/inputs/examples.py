@@ -35,7 +35,7 @@ class Picture:
     def of(cls, content: bytes, phash: str | None = None) -> Self:
         return cls(sha256(content).hexdigest(), lambda: content, phash)
 
-    def open(self) -> "Image.Image":
+    def open(self) -> Image.Image:
         from PIL import Image
 
         try:

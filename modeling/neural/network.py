@@ -25,7 +25,7 @@ class Network(Model, Classifier):
     settings: NetworkSettings
 
     @classmethod
-    def build(cls, settings: Settings, profile: Profile) -> "Network":
+    def build(cls, settings: Settings, profile: Profile) -> Network:
         torch.manual_seed(settings.seed)
         return cls(settings, profile).eval()
 

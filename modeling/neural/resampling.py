@@ -29,7 +29,7 @@ def resampled(table: Features, method: Resampling, seed: int) -> Features:
     }[method]
     try:
         vectors, labels = sampler.set_params(random_state=seed).fit_resample(*table)
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         if method == "smote":
             raise
         # These add rows near the border, and refuse where they find none or the classes are all but even.

@@ -30,7 +30,7 @@ class Features(NamedTuple):
     labels: NDArray[np.int64]
 
     @classmethod
-    def of(cls, vectors: Matrix, samples: Sequence[Sample]) -> "Features":
+    def of(cls, vectors: Matrix, samples: Sequence[Sample]) -> Features:
         return cls(vectors, np.array([sample.label for sample in samples]))
 
     def samples(self) -> list[Sample]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -16,8 +16,6 @@ from parakh.modeling.base.metrics import Estimate
 from parakh.modeling.base.model import Epoch, MemberScore
 from parakh.modeling.inputs.dataset import Shortcut
 from parakh.modeling.inputs.view import View
-
-Stored = TypeVar("Stored", bound=BaseModel)
 
 PLAN, RECORD, PROFILE, CARD = "settings.json", "run.json", "profile.json", "README.md"
 WEIGHTS, BASELINE, CHECKPOINT = "model.safetensors", "baseline.safetensors", "checkpoint.safetensors"
@@ -92,14 +90,14 @@ def write(path: Path, value: BaseModel) -> None:
     partial.replace(path)
 
 
-def read(path: Path, kind: type[Stored]) -> Stored:
+def read[Stored: BaseModel](path: Path, kind: type[Stored]) -> Stored:
     try:
         return kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         if path.name == RECORD and path.with_name(PLAN).exists():
             raise ParakhError(f"{path.parent} is unfinished. Repeat its `parakh train` command to go on.") from None
         raise ParakhError(f"{path.parent} is not a run: it has no {path.name}. `parakh train` makes one.") from None
-    except (ValidationError, UnicodeError):
+    except ValidationError, UnicodeError:
         raise ParakhError(f"{path} is damaged, or is not a run's.") from None
 
 

@@ -106,6 +106,6 @@ class Run:
 def _loaded(model: Model, path: Path) -> Model:
     try:
         model.load(path)
-    except (SafetensorError, FileNotFoundError):
+    except SafetensorError, FileNotFoundError:
         raise ParakhError(f"{path} is missing or damaged.") from None
     return model

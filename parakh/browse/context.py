@@ -21,7 +21,7 @@ PAGE_SIZE = 30
 @dataclass
 class Context:
     name: str
-    workspace: "Workspace"
+    workspace: Workspace
     reading: Callable[[], AbstractContextManager[Corpus]]
     jobs: Jobs
 

@@ -120,7 +120,7 @@ def picture(size: str, digest: str) -> Response:
         with context().reading() as corpus:
             content = corpus.pictures.read(bytes.fromhex(digest).hex())
         return Response(thumbnail(content, _SIDES[size]), mimetype="image/jpeg")
-    except (ParakhError, OSError, ValueError):
+    except ParakhError, OSError, ValueError:
         abort(404)
 
 

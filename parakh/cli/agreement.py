@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _LISTED = 30
 
 
-def render_agreement(found: "Agreement") -> None:
+def render_agreement(found: Agreement) -> None:
     languages = found.by_language if len(found.by_language) > 1 else {}
     weeks = {f"week of {monday}": scores for monday, scores in found.by_week.items() if len(found.by_week) > 1}
     table(
@@ -50,7 +50,7 @@ def render_agreement(found: "Agreement") -> None:
         say(f"Warning: {warning}")
 
 
-def _estimate(value: float | None, interval: "Interval") -> str:
+def _estimate(value: float | None, interval: Interval) -> str:
     if value is None:
         return "undefined"
     return f"{value:.3f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")

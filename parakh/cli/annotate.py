@@ -141,7 +141,7 @@ def _render_served(served: annotating.Served) -> None:
     say(f"Label Studio is at {served.url}" + (". Ctrl-C stops it." if served.wait else ""))
 
 
-def _render_push(pushed: "PushReport") -> None:
+def _render_push(pushed: PushReport) -> None:
     pulled = pushed.pulled
     if pulled.votes or pulled.skips or pulled.set_aside or pulled.deleted_projects or pulled.notes:
         _render_pull(pulled)
@@ -154,11 +154,11 @@ def _render_push(pushed: "PushReport") -> None:
     render_stuck(pushed.stuck)
 
 
-def _render_tasks(projects: Sequence["ProjectTasks"], heading: str) -> None:
+def _render_tasks(projects: Sequence[ProjectTasks], heading: str) -> None:
     table(("Annotator", "Queue", "Language", heading, "Link"), sorted(map(astuple, projects)))
 
 
-def render_stuck(stuck: Sequence["Stuck"]) -> None:
+def render_stuck(stuck: Sequence[Stuck]) -> None:
     for group in stuck:
         say()
         say(f"{len(group.ids):,} stuck in {group.queue} ({group.language}): {group.reason}. {group.remedy}")
@@ -166,7 +166,7 @@ def render_stuck(stuck: Sequence["Stuck"]) -> None:
         say(f"  {' '.join(group.ids[:_IDS_LISTED])}" + (f" and {more:,} more, which --json lists" if more > 0 else ""))
 
 
-def _render_pull(pulled: "PullReport") -> None:
+def _render_pull(pulled: PullReport) -> None:
     say(f"New votes: {pulled.votes:,}. Skips: {pulled.skips:,}.")
     if pulled.set_aside:
         say(f"Set aside: {counted(Counter(vote.reason for vote in pulled.set_aside))}.")
@@ -181,13 +181,13 @@ def _render_pull(pulled: "PullReport") -> None:
         say(note)
 
 
-def _render_lone_pull(pulled: "PullReport") -> None:
+def _render_lone_pull(pulled: PullReport) -> None:
     _render_pull(pulled)
     if pulled.votes or pulled.skips or pulled.set_aside:
         say("`parakh annotate push --limit 0` passes on skipped items and disagreements, and sends nothing new.")
 
 
-def _render_status(found: "AnnotationStatus") -> None:
+def _render_status(found: AnnotationStatus) -> None:
     if found.queues:
         rows = ((name, one.asked, one.answered, counted(one.decisions)) for name, one in found.queues.items())
         table(("Queue", "Asked", "Answered", "Votes"), rows)

@@ -127,7 +127,7 @@ def purge(
     report(Workspace(context.obj).purge(item_id), as_json, _render_purge)
 
 
-def _render_one(row: Row, edit: "Edit") -> None:
+def _render_one(row: Row, edit: Edit) -> None:
     state = f"dropped ({row['reason']})" if row["reason"] else "kept"
     say(f"{row['id']} is {state}, with label {row['label'] or 'none'} and language {row['language'] or 'unknown'}.")
     if copies := edit.copies:
@@ -135,7 +135,7 @@ def _render_one(row: Row, edit: "Edit") -> None:
     _render_ending(edit)
 
 
-def _render_edit(edit: "Edit") -> None:
+def _render_edit(edit: Edit) -> None:
     if edit.ids:
         say(f"It {'reached' if edit.batch else 'would reach'} {edit.reach}.")
     else:
@@ -144,7 +144,7 @@ def _render_edit(edit: "Edit") -> None:
     _render_ending(edit)
 
 
-def _render_takedown(edit: "Edit") -> None:
+def _render_takedown(edit: Edit) -> None:
     if not edit.batch:
         _render_edit(edit)
         return
@@ -154,26 +154,26 @@ def _render_takedown(edit: "Edit") -> None:
     _render_ending(edit)
 
 
-def _render_undoing(edit: "Edit") -> None:
+def _render_undoing(edit: Edit) -> None:
     if batch := edit.batch:
         say(f"Undid the batch {batch.id} ({batch.summary}), which had reached {edit.reach}.")
     _render_changes(edit)
 
 
-def _render_changes(edit: "Edit") -> None:
+def _render_changes(edit: Edit) -> None:
     if edit.changes:
         table(("Column", "From", "To", "Items"), (tuple(vars(change).values()) for change in edit.changes))
 
 
-def _render_ending(edit: "Edit") -> None:
+def _render_ending(edit: Edit) -> None:
     for note in edit.notes:
         say(note)
     if edit.batch:
         say(f"`parakh undo {edit.batch.id}` takes it back.")
 
 
-def _render_batches(listed: list["Batch"]) -> None:
-    def row(batch: "Batch") -> tuple[object, ...]:
+def _render_batches(listed: list[Batch]) -> None:
+    def row(batch: Batch) -> tuple[object, ...]:
         undone = batch.undone_at and f"by {batch.undone_by} on {batch.undone_at[:10]}"
         return batch.id, batch.at[:16].replace("T", " "), batch.author, batch.summary, batch.size, undone, batch.reason
 
@@ -183,7 +183,7 @@ def _render_batches(listed: list["Batch"]) -> None:
         say("Nothing has been overridden or taken down.")
 
 
-def _render_purge(purged: "Purged") -> None:
+def _render_purge(purged: Purged) -> None:
     say(f"Erased {', '.join(purged.ids)} and {purged.pictures} picture files.")
     if purged.still_in:
         say(f"These items may hold the same words: {', '.join(purged.still_in)}.")

@@ -149,7 +149,7 @@ def _section(headings: Sequence[str], rows: Sequence[Sequence[object]], count: i
         say(f"and {count - len(rows):,} more")
 
 
-def _render_found(found: "Found") -> None:
+def _render_found(found: Found) -> None:
     for row in found:
         typer.echo(f"{typer.style(row['id'], bold=True)}  {plain(headline(row))}")
         for pieces in (marked(row["title"] or "", found.spellings), *excerpts(row, found.spellings, _EXCERPT)):

@@ -288,7 +288,7 @@ def _opening(text: str) -> str:
     return shown if shown == line else f"{shown}…"
 
 
-def _render(tables: Iterable["Table"], remarks: Iterable[str] = ()) -> None:
+def _render(tables: Iterable[Table], remarks: Iterable[str] = ()) -> None:
     for one in tables:
         say(f"{one.title}:")
         table(one.headings, one.rows)
@@ -297,7 +297,7 @@ def _render(tables: Iterable["Table"], remarks: Iterable[str] = ()) -> None:
         say(remark)
 
 
-def _render_record(record: "Record", folder: Path) -> None:
+def _render_record(record: Record, folder: Path) -> None:
     from parakh.detection.tables import record_tables, shortcut_remark
 
     say(f"Trained on {record.rows['train']:,} rows.")
@@ -305,20 +305,20 @@ def _render_record(record: "Record", folder: Path) -> None:
     _render(record_tables(record), [shortcut_remark(record.shortcut), done])
 
 
-def _render_evaluation(result: "Evaluation") -> None:
+def _render_evaluation(result: Evaluation) -> None:
     from parakh.detection.tables import evaluation_remarks, evaluation_tables
 
     say(f"{result.dataset}, {result.split}: {result.rows:,} rows. Brackets hold 95% intervals.")
     _render(evaluation_tables(result), evaluation_remarks(result))
 
 
-def _render_experiment(result: "Experiment") -> None:
+def _render_experiment(result: Experiment) -> None:
     from parakh.detection.tables import experiment_tables, shortcut_remark
 
     _render(experiment_tables(result), [shortcut_remark(result.shortcut), *result.notes])
 
 
-def _render_predictions(predictions: Sequence["Prediction"]) -> None:
+def _render_predictions(predictions: Sequence[Prediction]) -> None:
     from parakh.detection.tables import percent
 
     rows = ((one.id, one.label or "none", percent(one.probability_fake), _opening(one.text)) for one in predictions)
@@ -327,7 +327,7 @@ def _render_predictions(predictions: Sequence["Prediction"]) -> None:
         _render_fact_checks(one)
 
 
-def _render_fact_checks(prediction: "Prediction") -> None:
+def _render_fact_checks(prediction: Prediction) -> None:
     from parakh.detection.tables import fact_check_remark
 
     if prediction.fact_checks is not None:
@@ -337,7 +337,7 @@ def _render_fact_checks(prediction: "Prediction") -> None:
             say(f"  {fact_check_remark(check)} {check.url or ''}".rstrip())
 
 
-def _render_explanations(result: "Explanations") -> None:
+def _render_explanations(result: Explanations) -> None:
     from parakh.detection.tables import summary_tables, threshold_remark, verdict_remark, weight_table
 
     for item in result.items:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import orjson
 import typer
@@ -17,7 +17,6 @@ from parakh.cli.estimates import with_estimates
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress
 
-Result = TypeVar("Result")
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the steps on this Dask scheduler.")]
 
@@ -113,7 +112,7 @@ def _jsonable(value: object) -> Any:
     raise TypeError
 
 
-def report(result: Result, as_json: bool, render: Callable[[Result], None]) -> None:
+def report[Result](result: Result, as_json: bool, render: Callable[[Result], None]) -> None:
     if as_json:
         write_json(result, orjson.OPT_INDENT_2)
         sys.stdout.flush()

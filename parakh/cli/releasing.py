@@ -152,7 +152,7 @@ def _render_audit(found: Audit) -> None:
         say("No story crosses a split, and no shortcut beats chance.")
 
 
-def _render_differences(found: "Differences", limit: int) -> None:
+def _render_differences(found: Differences, limit: int) -> None:
     kinds = {name: rows for name, rows in vars(found).items() if isinstance(rows, list)}
     counts = (f"{len(rows):,} {name}" for name, rows in kinds.items())
     say(f"From {found.before} to {found.after}: {', '.join(counts)} and {found.unchanged:,} unchanged.")
@@ -172,12 +172,12 @@ def _render_differences(found: "Differences", limit: int) -> None:
             say("  --limit lists more, and --json all of them.")
 
 
-def _render_published(published: "Published") -> None:
+def _render_published(published: Published) -> None:
     deed = "Published" if published.uploaded else "The Hub already has"
     say(f"{deed} version {published.tag} at {published.url}, {'private' if published.private else 'open to everyone'}.")
 
 
-def _render_hydrated(result: "Hydrated") -> None:
+def _render_hydrated(result: Hydrated) -> None:
     say(
         f"{result.complete:,} rows had their text. {result.unchanged:,} came back as they were released, "
         f"{len(result.changed):,} have changed, and {len(result.vanished):,} have vanished or could not be fetched."

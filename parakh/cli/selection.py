@@ -80,7 +80,7 @@ class Filters:
     def __bool__(self) -> bool:
         return self != Filters()
 
-    def found_in(self, workspace: Workspace) -> "Found":
+    def found_in(self, workspace: Workspace) -> Found:
         given = {name: value for name, value in vars(self).items() if value is not None}
         found = workspace.find(*given.pop("words", ()), **given)
         for note in found.notes:
@@ -147,5 +147,5 @@ def _on_a_line(line: str, path: Path) -> list[str]:
         return line.split()[:1] if "://" in line.partition(" ")[0] else line.partition("#")[0].replace(",", " ").split()
     try:
         return [str(orjson.loads(line)["id"])]
-    except (orjson.JSONDecodeError, KeyError):
+    except orjson.JSONDecodeError, KeyError:
         raise ParakhError(f"{path} has a line of JSON without an `id`.") from None

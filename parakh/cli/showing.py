@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from parakh.workbench.history import History
 
 
-def render_history(history: "History") -> None:
+def render_history(history: History) -> None:
     row = history.item
     heading(f"{row['id']}: {headline(row)}", first=True)
     _paragraph(f"Why it is {row['label']}" if row["label"] else "Why it has no label", history.why_labelled)
@@ -39,7 +39,7 @@ def _paragraph(title: str, lines: Iterable[str | None]) -> None:
             say(f"  {line}")
 
 
-def _pictures(history: "History") -> Iterator[str]:
+def _pictures(history: History) -> Iterator[str]:
     for picture in history.item["images"]:
         findings = picture["findings"] or {}
         yield f"{picture['width']} × {picture['height']}, {picture['url'] or picture['sha256']}"
@@ -60,7 +60,7 @@ def _evidence(found: Evidence) -> Iterator[str]:
     yield from (f"  {line}" for line in (found["claim"], found["url"]) if line)
 
 
-def _story(history: "History") -> Iterator[str]:
+def _story(history: History) -> Iterator[str]:
     for row in history.story:
         yield f"{row['id']}  {headline(row)}" + (f" ({row['relation']})" if row["relation"] else "")
         yield f"  {shortened(row['statement'] or row['text'])}"

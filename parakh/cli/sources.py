@@ -56,7 +56,7 @@ def _yes(flag: bool) -> str:
     return "yes" if flag else "no"
 
 
-def _render_checks(checks: list["SourceCheck"]) -> None:
+def _render_checks(checks: list[SourceCheck]) -> None:
     if not checks:
         say("No source is switched on. Name one to check it all the same: `parakh sources check NAME`.")
     for source in checks:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -18,14 +17,11 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
 # Each page of `browse` opens the workspace several times.
 _parsed = lru_cache(maxsize=8)(tomllib.loads)
 
 
-def read_toml(path: Path, model: type[Model]) -> Model:
+def read_toml[Model: BaseModel](path: Path, model: type[Model]) -> Model:
     try:
         return validated(model, deepcopy(_parsed(path.read_text(encoding="utf-8-sig"))), str(path))
     except UnicodeDecodeError:
@@ -34,7 +30,7 @@ def read_toml(path: Path, model: type[Model]) -> Model:
         raise ParakhError(f"{path} is not valid TOML: {error}") from None
 
 
-def validated(model: type[Model], values: object, origin: str) -> Model:
+def validated[Model: BaseModel](model: type[Model], values: object, origin: str) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:

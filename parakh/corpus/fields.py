@@ -36,12 +36,12 @@ class Field:
     only: Literal["export", "release"] | None = None
 
     @property
-    def element(self) -> "Field | None":
+    def element(self) -> Field | None:
         """What it is a list of, if it is one."""
         return replace(self, type=get_args(self.type)[0]) if get_origin(self.type) is list else None
 
     @property
-    def members(self) -> Mapping[str, "Field"]:
+    def members(self) -> Mapping[str, Field]:
         """The fields inside it, if it is a record."""
         return self.type if isinstance(self.type, Mapping) else fields_of(self.type) if is_typeddict(self.type) else {}
 

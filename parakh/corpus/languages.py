@@ -254,7 +254,7 @@ def _merged(old: Any, new: Any) -> Any:
     if not (old and isinstance(old, list)):
         return new
     # Only the months are lists of lists.
-    return list(map(_merged, old, new)) if isinstance(old[0], list) else old + new
+    return list(map(_merged, old, new, strict=True)) if isinstance(old[0], list) else old + new
 
 
 @cache

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
 from threading import RLock
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 from pydantic import RootModel
 
@@ -18,9 +18,6 @@ from parakh.corpus.errors import ModelUnavailableError, ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.settings.models import Direction, TranslationModel
 from parakh.corpus.steps import digest
-
-Arguments = ParamSpec("Arguments")
-Loaded = TypeVar("Loaded")
 
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt", "README.md"]
 _RETRY_SECONDS = 30
@@ -129,7 +126,7 @@ def loading(checkpoint: str) -> Iterator[None]:
         raise ModelUnavailableError(
             f"{name} needs {error.name}: run `pip install '.[models]'` in Parakh's folder"
         ) from error
-    except (ParakhError, MemoryError):
+    except ParakhError, MemoryError:
         raise
     except errors.GatedRepoError as error:
         raise ModelUnavailableError(f"{name} is gated: accept its terms on the Hub and set HF_TOKEN") from error
@@ -141,7 +138,7 @@ def loading(checkpoint: str) -> Iterator[None]:
         raise ModelUnavailableError(f"{name} cannot be loaded ({cause}): name another in parakh.toml") from error
 
 
-def once_a_process(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
+def once_a_process[**Arguments, Loaded](load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
     """Keep what was loaded. A failure is kept for a while too, so that each batch does not ask the hub again."""
     loaded: dict[Hashable, Loaded] = {}
     failed: dict[Hashable, tuple[float, str]] = {}

@@ -112,7 +112,7 @@ def dataset_folder(name: str | PathLike[str]) -> Path:
 
     try:
         return Path(snapshot_download(on_hub[1], repo_type="dataset", revision=on_hub[2]))
-    except (errors.HfHubHTTPError, errors.LocalEntryNotFoundError, errors.HFValidationError):
+    except errors.HfHubHTTPError, errors.LocalEntryNotFoundError, errors.HFValidationError:
         remedy = "Check its name and version, the connection and HF_TOKEN"
         raise ParakhError(f"{name} is no folder here, and cannot be downloaded from the Hub. {remedy}.") from None
 
@@ -141,7 +141,7 @@ def data_files(folder: Path) -> dict[str, dict[str, list[Path]]]:
             config["config_name"]: {part["split"]: _matching(folder, part["path"]) for part in config["data_files"]}
             for config in yaml.safe_load(header[1] if header else "")["configs"]
         }
-    except (FileNotFoundError, UnicodeError, yaml.YAMLError, LookupError, TypeError):
+    except FileNotFoundError, UnicodeError, yaml.YAMLError, LookupError, TypeError:
         raise ParakhError(f"{folder} is not a release: it has no {CARD_FILE} that lists its files by split.") from None
 
 

@@ -11,15 +11,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.languages import AddedLanguage, use_languages
-
-Tag = TypeVar("Tag")
-Input = TypeVar("Input")
-Output = TypeVar("Output")
 
 Progress = Callable[[str, int, int | None], None]
 """Called with a task's name, how much of it is done, and its size if that is known."""
@@ -82,14 +78,14 @@ class Runner:
         if self._pool:
             self._pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
-    def batches(self, task: str, numbers: Sequence[Input], size: int) -> Iterator[Sequence[Input]]:
+    def batches[Input](self, task: str, numbers: Sequence[Input], size: int) -> Iterator[Sequence[Input]]:
         """Slices of a sequence, with progress reported as they are taken."""
         for start in range(0, len(numbers), size):
             self.progress(task, start, len(numbers))
             yield numbers[start : start + size]
             self.progress(task, min(start + size, len(numbers)), len(numbers))
 
-    def map(
+    def map[Tag, Input, Output](
         self,
         work: Callable[[list[Input]], list[Output]],
         batches: Iterable[tuple[Tag, list[Input]]],
@@ -111,7 +107,7 @@ class Runner:
         except BrokenExecutor:
             raise ParakhError("A worker process died, perhaps for lack of memory. Run the command again.") from None
 
-    def _submit(
+    def _submit[Input, Output](
         self, work: Callable[[list[Input]], list[Output]], inputs: list[Input]
     ) -> Future[list[Output | Failure]]:
         if inputs and not self._executor and self._workers > 1 and self._inline_seconds > _INLINE_SECONDS:
@@ -128,23 +124,27 @@ class Runner:
         return future
 
 
-def _finished(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) -> Future[list[Output | Failure]]:
+def _finished[Input, Output](
+    work: Callable[[list[Input]], list[Output]], inputs: list[Input]
+) -> Future[list[Output | Failure]]:
     future: Future[list[Output | Failure]] = Future()
     future.set_result(_isolated(work, inputs) if inputs else [])
     return future
 
 
-def _in_worker(
+def _in_worker[Input, Output](
     languages: dict[str, AddedLanguage], work: Callable[[list[Input]], list[Output]], inputs: list[Input]
 ) -> list[Output | Failure]:
     use_languages(languages)
     return _isolated(work, inputs)
 
 
-def _isolated(work: Callable[[list[Input]], list[Output]], inputs: list[Input]) -> list[Output | Failure]:
+def _isolated[Input, Output](
+    work: Callable[[list[Input]], list[Output]], inputs: list[Input]
+) -> list[Output | Failure]:
     try:
         return list(work(inputs))
-    except (ParakhError, MemoryError, ImportError):
+    except ParakhError, MemoryError, ImportError:
         # No input is to blame for these, so none is marked as failed.
         raise
     except Exception as error:

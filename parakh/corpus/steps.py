@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import orjson
 from pydantic import BaseModel
@@ -21,7 +21,6 @@ from parakh.corpus.languages import languages_digest
 from parakh.corpus.runner import Failure, Runner
 from parakh.corpus.store import Stored
 
-Input = TypeVar("Input")
 _log = logging.getLogger(__name__)
 
 
@@ -175,7 +174,7 @@ class CompositeStep(Step):
             yield part
 
 
-class ItemStep(Step, Generic[Input]):
+class ItemStep[Input](Step):
     """Measures in workers, once for each input; then decides from the measurements, which costs next to nothing."""
 
     batch_size: ClassVar[int] = 256
@@ -258,7 +257,7 @@ class ItemStep(Step, Generic[Input]):
     def _failed(self, failure: Failure) -> Findings:
         return {"error": failure.message, "drop": f"{self.name}_failed" if self.essential else None}
 
-    def _batches(self, runner: Runner, changed: Sequence[int]) -> Iterator[tuple["_Batch", list[Any]]]:
+    def _batches(self, runner: Runner, changed: Sequence[int]) -> Iterator[tuple[_Batch, list[Any]]]:
         corpus = runner.corpus
         salt = digest(self.version, self.reads_languages and languages_digest(), self.measured_with()).hex()
         for numbers in runner.batches(self.name, changed, self.batch_size):

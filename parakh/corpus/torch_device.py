@@ -11,7 +11,7 @@ _log = logging.getLogger(__name__)
 
 
 @cache
-def usable_device() -> "torch.device":
+def usable_device() -> torch.device:
     """The GPU if it can compute. A driver may list one that this build of torch has no kernels or libraries for."""
     import torch
 

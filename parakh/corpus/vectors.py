@@ -25,12 +25,12 @@ class PictureVectors(NamedTuple):
     """In half precision."""
 
 
-def packed(vector: "NDArray[Any]") -> bytes:
+def packed(vector: NDArray[Any]) -> bytes:
     """A byte a dimension. Products of such small whole numbers are exact, in any order."""
     return bytes((vector * (127 / abs(vector).max())).round().astype("int8").tobytes())
 
 
-def unpacked(vectors: Sequence[bytes | None]) -> "NDArray[Any]":
+def unpacked(vectors: Sequence[bytes | None]) -> NDArray[Any]:
     """A row of small whole numbers for each, and zeros where there is none."""
     import numpy as np
 

@@ -44,7 +44,7 @@ def _is_release(path: Path) -> bool:
         return True
     try:
         files = [file for config in data_files(path).values() for split in config.values() for file in split]
-    except (ParakhError, OSError):
+    except ParakhError, OSError:
         return False
     return all(file.suffix == ".parquet" for file in files)
 

@@ -31,7 +31,7 @@ def examine(root: Path, models: bool = True) -> Iterator[Check]:
                 yield from (_tried(name, trial) for name, trial in Trials(corpus))
 
 
-def _tried(name: str, trial: Callable[[], "Outcome"]) -> Check:
+def _tried(name: str, trial: Callable[[], Outcome]) -> Check:
     try:
         status, detail, on_gpu = trial()
     except ModelUnavailableError as error:

@@ -52,7 +52,7 @@ class Catalogue:
         content = b"".join(blocks.get(block, empty) for block in range(max(blocks, default=0) + 1))
         return cls(np.frombuffer(content, ENTRY), profiles)
 
-    def with_room_for(self, number: int) -> "Catalogue":
+    def with_room_for(self, number: int) -> Catalogue:
         """A copy to change."""
         entries = np.zeros(max(len(self.entries), (number // _BLOCK + 1) * _BLOCK), ENTRY)
         entries[: len(self.entries)] = self.entries

@@ -23,7 +23,7 @@ class Found(Sequence[Row]):
         notes: What you should know about the result, a sentence each.
     """
 
-    def __init__(self, reading: Callable[[], AbstractContextManager[Corpus]], matches: "Matches") -> None:
+    def __init__(self, reading: Callable[[], AbstractContextManager[Corpus]], matches: Matches) -> None:
         self._reading, self._matches = reading, matches
         self.total, self.facets = matches.total, matches.facets
         self.spellings, self.notes = matches.spellings, matches.notes
@@ -41,8 +41,8 @@ class Found(Sequence[Row]):
     @overload
     def __getitem__(self, place: int) -> Row: ...
     @overload
-    def __getitem__(self, place: slice) -> "Found": ...
-    def __getitem__(self, place: int | slice) -> "Row | Found":
+    def __getitem__(self, place: slice) -> Found: ...
+    def __getitem__(self, place: int | slice) -> Row | Found:
         numbers = self._matches.numbers
         part = numbers[place] if isinstance(place, slice) else [numbers[place]]
         found = Found(self._reading, replace(self._matches, numbers=part))

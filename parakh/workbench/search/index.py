@@ -134,7 +134,7 @@ def opened_index(
     if path not in _copies:
         try:
             db = _on_disk(corpus, progress, to_save)
-        except (sqlite3.OperationalError, OSError):
+        except sqlite3.OperationalError, OSError:
             _copies[path] = _in_memory(path)
         else:
             with closing(db):
