@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Findings, Item
-from parakh.corpus.steps import Input, ItemStep
+from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
 
 LAYER = "enrich"
 
 
-class Part(ItemStep[Input]):
+class Part[Input](ItemStep[Input]):
     needs: tuple[str, ...] = ("clean", "language", "images", "dedup")
     uses: tuple[str, ...] = ("claims",)
     essential = False

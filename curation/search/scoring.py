@@ -135,7 +135,7 @@ class Scorer:
 
     def _lengths(self, terms: Any) -> Scores:
         squares = csr_matrix((self.weights[terms.indices] ** 2, terms.indices, terms.indptr), shape=terms.shape)
-        return np.sqrt(np.maximum(np.asarray(squares.sum(axis=1), np.float32).ravel(), 1e-9))
+        return np.sqrt(np.asarray(squares.sum(axis=1), np.float32).ravel().clip(1e-9))
 
 
 def unit(vectors: NDArray[Any]) -> Scores:

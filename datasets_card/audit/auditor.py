@@ -131,7 +131,7 @@ class Auditor:
             share = crossing[stories[splits > 0]].mean()
             example = list(self._stories)[crossing.argmax()]
             observed = (
-                f"{_counted(crossing.sum(), 'story crosses', 'stories cross')} a split, with {share:.1%} of the "
+                f"{_counted(int(crossing.sum()), 'story crosses', 'stories cross')} a split, with {share:.1%} of the "
                 f"validation and test rows, as the group {example} does."
             )
             rows = sorted(np.flatnonzero(crossing[stories]).tolist(), key=stories.item)

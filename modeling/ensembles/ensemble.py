@@ -47,7 +47,7 @@ def weights_of(method: Method, log_odds: Scores, samples: Sequence[Sample]) -> S
 
 def combined(method: Method, weights: Scores, log_odds: Scores) -> Scores:
     if method == "stack":
-        return weights @ log_odds
+        return np.asarray(weights @ log_odds)
     return np.asarray(logsumexp(log_expit(log_odds), 0) - logsumexp(log_expit(-log_odds), 0))
 
 

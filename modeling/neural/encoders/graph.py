@@ -10,7 +10,6 @@ from math import log1p
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import SAGEConv
 
 from parakh.modeling.inputs.examples import SOCIAL_FIGURES, Example
 from parakh.modeling.inputs.profile import HUB_KINDS, Profile, hub_keys
@@ -18,6 +17,22 @@ from parakh.modeling.neural.device import on_device
 
 _IDENTITY_WIDTH = 16
 _EDGE_DROPOUT = 0.2
+
+
+class MeanSage(nn.Module):
+    """A GraphSAGE layer with the mean aggregator. Saved runs hold its weights under these two names."""
+
+    def __init__(self, neighbour_width: int, own_width: int, width: int) -> None:
+        super().__init__()
+        self.lin_l = nn.Linear(neighbour_width, width)
+        self.lin_r = nn.Linear(own_width, width, bias=False)
+
+    def forward(self, neighbours: Tensor, nodes: Tensor, node_of: Tensor) -> Tensor:
+        """`node_of` gives each neighbour's node. A node with none gets a mean of zero."""
+        sums = neighbours.new_zeros(len(nodes), neighbours.shape[1]).index_add(0, node_of, neighbours)
+        counts = node_of.new_zeros(len(nodes)).index_add(0, node_of, torch.ones_like(node_of))
+        states: Tensor = self.lin_l(sums / counts.clamp(min=1)[:, None]) + self.lin_r(nodes)
+        return states
 
 
 class GraphEncoder(nn.Module):
@@ -39,9 +54,9 @@ class GraphEncoder(nn.Module):
         self.register_buffer("identity_of", recurring.cumsum(0) * recurring, False)
         self.identities = nn.Embedding(int(recurring.sum()) + 1, _IDENTITY_WIDTH, padding_idx=0)
         hub_width = len(HUB_KINDS) + 1 + _IDENTITY_WIDTH
-        self.items_to_hubs = SAGEConv((figures, hub_width), width, aggr="mean")
-        self.hubs_to_items = SAGEConv((hub_width, figures), width, aggr="mean")
-        self.second_hop = SAGEConv(width, width, aggr="mean")
+        self.items_to_hubs = MeanSage(figures, hub_width, width)
+        self.hubs_to_items = MeanSage(hub_width, figures, width)
+        self.second_hop = MeanSage(width, width, width)
 
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         """A vector for each example, and whether it has any neighbour or figure."""
@@ -54,9 +69,8 @@ class GraphEncoder(nn.Module):
         each = torch.arange(len(hub), device=device)
         items = on_device(self._profile.figures(examples), device)
         hubs = torch.cat([self.hub_features[hub], self.identities(self.identity_of[hub])], 1)
-        to_items = torch.stack([each, item])
         # The aggregator is a mean, so a hub's training items can be stood for by theirs.
-        hub_states = self.items_to_hubs((self.neighbour_means[hub], hubs), torch.stack([each, each])).relu()
-        item_states = self.hubs_to_items((hubs, items), to_items).relu()
+        hub_states = self.items_to_hubs(self.neighbour_means[hub], hubs, each).relu()
+        item_states = self.hubs_to_items(hubs, items, item).relu()
         present = items.any(1).index_fill(0, item, True)
-        return self.second_hop((hub_states, item_states), to_items), present
+        return self.second_hop(hub_states, item_states, item), present

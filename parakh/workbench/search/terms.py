@@ -45,7 +45,8 @@ class Terms:
         points, romanised = np.zeros(len(documents), np.int16), _romanised(catalogue)
         for term in self._terms:
             has, spellings = np.zeros(len(documents), bool), index.spellings(*term)
-            for spelt, worth, among in zip(spellings, (3, 1, 1), (True, True, romanised), strict=True):
+            eligible: tuple[Any, ...] = (True, True, romanised)
+            for spelt, worth, among in zip(spellings, (3, 1, 1), eligible, strict=True):
                 if not spelt:
                     continue
                 anywhere, in_heading = index.holding(spelt)
