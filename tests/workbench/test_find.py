@@ -70,7 +70,6 @@ def test_the_typed_spelling_a_headline_and_a_kept_item_come_first(newsroom):
         ({"where": "extra.likes>100"}, {"vaccine"}),
         ({"where": ["title~returns", "label!=fake"]}, {"headline"}),
     ],
-    ids=str,
 )
 def test_filters(newsroom, filters, expected):
     assert set(names(newsroom.find(**filters))) == expected
@@ -94,7 +93,6 @@ def test_each_count_is_what_its_value_would_select_and_agrees_with_status(newsro
         ({"config": "best"}, "not a config"),
         ({"finding": "colour"}, "no finding 'colour'"),
     ],
-    ids=str,
 )
 def test_a_wrong_filter_is_explained(own, filters, message):
     with pytest.raises(ParakhError, match=message):
