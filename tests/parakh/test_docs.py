@@ -15,7 +15,8 @@ from parakh.cli import app
 from parakh.corpus.columns import FIELDS
 from parakh.corpus.settings import Settings
 from parakh.corpus.sources import Source
-from tests.support.pages import prose, publish, rss
+from tests.support.pages import article, prose, publish, rss
+from tests.support.released import read
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -77,3 +78,24 @@ def test_the_curators_guide_can_be_followed(site, tmp_path):
     subprocess.run([sys.executable, "-c", blocks(guide, "python")[0]], cwd=folder, check=True)
     manifests = [json.loads(path.read_text()) for path in sorted(folder.rglob("manifest.json"))]
     assert [sum(manifest["configs"]["all"].values()) for manifest in manifests] == [9, 2, 11]
+
+
+def test_the_tutorial_ends_in_a_public_fair_dataset(site, tmp_path):
+    site["/"] = '<html><head><link rel="alternate" type="application/rss+xml" href="/feed"></head></html>'
+    site["/feed"] = rss(*publish(site, 60))
+    for number in range(60):
+        site[f"/a/{number}"] = article(number).replace(f"Story {number}", prose(f"headline {number}", 10)[:-1])
+    tutorial, folder = PAGES[ROOT / "docs/tutorial.md"].replace("https://example.org", site.url()), tmp_path
+    for arguments in commands(tutorial)[:-1]:  # publishing has tests of its own
+        if more := {"crawl": "delay = 0", "release 1.1 --public": blocks(tutorial, "toml")[0]}.get(" ".join(arguments)):
+            with (folder / "sources.toml").open("a") as sources:
+                sources.write(f"\n{more}")
+        subprocess.run([sys.executable, "-m", "parakh", *arguments], cwd=folder, check=True)
+        if arguments[0] == "init":
+            folder = tmp_path / arguments[1]
+            rows = "".join(f"{prose(f'claim {n}', 10)},False\n" for n in range(60))
+            (folder / "claims.csv").write_text(f"claim,rating\n{rows}")
+            settings = folder / "parakh.toml"
+            settings.write_text(f'skip = ["embed"]\n{settings.read_text()}')
+    rows = read(folder / "releases/news-1.1", "fair")
+    assert {row["label"] for row in rows} == {0, 1} and all(row["text"] for row in rows)
