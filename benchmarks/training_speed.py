@@ -1,28 +1,20 @@
-"""Parakh's training loop against a plain transformers loop in bf16: on a GPU if there is one, and else on the CPU.
+"""An epoch of Parakh's training loop, and one of a plain transformers loop in bf16. benchmarks/gpu.py compares them.
 
-python -m benchmarks.training_speed [--rows N] [--encoder NAME]
-
-Both sides train every weight of the same encoder, on the same posts of CONSTRAINT Hindi, in batches of 32 and up to
-256 tokens. The second epoch is timed, since the first also pays for setting up. A GPU is timed by the wall clock, and
-the CPU by its own time. The target, on a GPU, is 1.5 times the plain loop's speed.
+Both sides train every weight of the same encoder. The second epoch is timed, since the first also pays for setting up.
 """
 
-import argparse
 import time
-from random import Random
 
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from benchmarks.releases import release
 from parakh.corpus.models import checkpoint_folder
 from parakh.corpus.torch_device import has_gpu, usable_device
 from parakh.modeling.base.model import Reporter, TrainingData
 from parakh.modeling.base.settings import NetworkSettings
-from parakh.modeling.inputs.dataset import in_split, read_dataset
 from parakh.modeling.inputs.examples import Sample
 from parakh.modeling.inputs.profile import Profile
-from parakh.modeling.runs.registry import Recipe, recipe
+from parakh.modeling.runs.registry import Recipe
 
 
 def now() -> float:
@@ -72,17 +64,3 @@ def plain_epoch(settings: NetworkSettings, samples: list[Sample]) -> float:
             optimiser.zero_grad()
             loss.item()
     return now() - started
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--rows", type=int, default=5600 if has_gpu() else 128)
-    parser.add_argument("--encoder", default="FacebookAI/xlm-roberta-base")
-    asked = parser.parse_args()
-    posts = Random(42).sample(in_split(read_dataset(release("constraint-hindi")).rows, "train"), asked.rows)
-    training = [Sample(post.example, post.label or 0, post.group) for post in posts]
-    ours = recipe("encoder", "gpu", {"encoder": asked.encoder, "epochs": 2, "precision": "bf16"})
-    assert isinstance(ours.settings, NetworkSettings)
-    fast, slow = parakh_epoch(ours, training), plain_epoch(ours.settings, training)
-    print(f"{torch.cuda.get_device_name() if has_gpu() else 'CPU'}, {asked.rows:,} rows of {asked.encoder}")
-    print(f"Rows a second: {asked.rows / fast:.1f} against {asked.rows / slow:.1f}, or {slow / fast:.2f}x")
