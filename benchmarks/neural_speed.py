@@ -1,4 +1,4 @@
-"""The embedder beside sentence-transformers' defaults, and what each neural step costs an article. One core.
+"""The embedder beside sentence-transformers' defaults, and what each step costs an article. One core.
 
 uv pip install --no-deps --target PEER sentence-transformers
 PYTHONPATH=PEER python -m benchmarks.neural_speed EVAL_DATA [--preset small]
@@ -21,18 +21,25 @@ from parakh.corpus.folder import Corpus
 from parakh.corpus.models import presets
 from parakh.corpus.runner import Runner
 from parakh.curation.neural.embedder import load_embedder
-from parakh.pipeline import STEPS, curate
+from parakh.curation.variants.attacks import ATTACKS
+from parakh.pipeline import Pipeline
 
 _SENTENCES, _CLAIMS, _FULL_CORPUS = 200, 200, 74_000
 _OURS = (*LANGUAGES, "en")
 # OPUS-MT's size, and the nearest model that the tests can download. It knows no Indian language.
-_STAND_IN = presets()["small"].translators["de-en"].model
+_STAND_IN = "google/flan-t5-base"
+_WITHOUT_A_TRANSLATOR = [*ATTACKS, "synonyms"]
 
 
 def articles(rows: list[Row], languages: tuple[str, ...]) -> list[Row]:
     documents = (list(group) for _, group in groupby(rows, key=lambda row: row["doc_id"]))
     return [
-        {"kind": "article", "text": " ".join(row[code] for row in document), "declared_language": code}
+        {
+            "kind": "article",
+            "text": " ".join(row[code] for row in document),
+            "declared_language": code,
+            "given_label": "real",
+        }
         for document, code in zip(documents, cycle(languages))
     ]
 
@@ -54,25 +61,26 @@ def beside_the_peer(checkpoint: str, rows: list[Row]) -> None:
         print(f"{len(texts)} {name}: {speeds}; cosine {cosines.mean():.3f}, least {cosines.min():.3f}", flush=True)
 
 
-def step_cost(step: str, preset: str, claims: list[str], news: list[Row]) -> None:
-    """The first article goes ahead with the claims, so that loading the models is not timed."""
+def step_costs(preset: str, claims: list[str], news: list[Row], skipped: list[str]) -> dict[str, float]:
+    """CPU seconds an article. The first few go ahead with the claims, so that loading the models is not timed."""
     with TemporaryDirectory() as folder:
         Workspace.init(folder)
         settings = f'models = "{preset}"\nworkers = 1\nlanguages = {[*_OURS, "de"]}\ntranslation.model = "{_STAND_IN}"'
-        Path(folder, "parakh.toml").write_text(settings)
+        methods = (f"augment.{key} = {_WITHOUT_A_TRANSLATOR}" for key in ("training", "adversarial"))
+        Path(folder, "parakh.toml").write_text("\n".join((settings, *methods)))
         corpus = Corpus(Path(folder))
         corpus.store.add("claims", {text: {"kind": "claim", "text": text, "rating": "False"} for text in claims})
-        for batch in (news[:1], news[1:]):
+        for batch in (news[: len(news) // 6], news[len(news) // 6 :]):
             corpus.store.add("news", {article["text"]: article for article in batch})
+            costs = {}
             with Runner(corpus) as runner:
-                curate(runner, only=STEPS[step].needs)
-                started = time.process_time()
-                report = STEPS[step](corpus).run(runner)
-                seconds = (time.process_time() - started) / len(batch)
-        assert report.processed == len(batch) and not report.pending, report
-    words = sum(len(article["text"].split()) for article in batch) / len(batch)
-    full = f"{_FULL_CORPUS:,} would take {seconds * _FULL_CORPUS / 3600:.1f} core-hours"
-    print(f"{step}: {len(batch)} articles of {words:.0f} words, {seconds:.3f} CPU seconds each; {full}", flush=True)
+                pipeline = Pipeline(runner)
+                for name in pipeline.plan((), skipped):
+                    started = time.process_time()
+                    report = pipeline.steps[name].run(runner)
+                    costs[name] = (time.process_time() - started) / len(batch)
+                    assert not report.pending, report
+    return costs
 
 
 def main() -> None:
@@ -84,9 +92,13 @@ def main() -> None:
     rows = ntrex(arguments.data, held_out=True)
     beside_the_peer(presets()[arguments.preset].embedder, rows)
     claims = [row["claim_text"] for row in reviews(arguments.data)[:_CLAIMS]]
-    step_cost("enrich", arguments.preset, [], articles(rows, _OURS))
-    step_cost("evidence", arguments.preset, claims, articles(rows, _OURS))
-    step_cost("translate", arguments.preset, [], articles(rows, ("de",))[:11])
+    news = articles(rows, _OURS)
+    costs = step_costs(arguments.preset, claims, news, ["translate"])
+    translating = step_costs(arguments.preset, [], articles(rows, ("de",))[:6], ["enrich", "evidence", "augment"])
+    costs["translate"] = translating["translate"] * len(LANGUAGES) / len(_OURS)  # English needs none
+    print(f"Articles of {np.mean([len(one['text'].split()) for one in news]):.0f} words")
+    for name, seconds in (*costs.items(), ("all", sum(costs.values()))):
+        print(f"{name}: {seconds:.3f} CPU seconds each, {seconds * _FULL_CORPUS / 3600:.1f} hours for {_FULL_CORPUS:,}")
 
 
 if __name__ == "__main__":

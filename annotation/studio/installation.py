@@ -43,9 +43,10 @@ class Installation:
 
     def _install(self, progress: Progress) -> None:
         uv, first_run = [sys.executable, "-m", "uv", "--directory", self._folder.parent], self._folder / "first-run"
+        overriding = "--overrides", Path(__file__).with_name("overrides.txt").as_uri()
         steps = (
             ([*uv, "venv", "--clear", "--python", sys.executable, self._folder], None),
-            ([*uv, "pip", "install", "--python", self._folder, f"label-studio=={VERSION}"], None),
+            ([*uv, "pip", "install", "--python", self._folder, *overriding, f"label-studio=={VERSION}"], None),
             ([self.program, "version"], environment(first_run, {})),
         )
         for done, (command, variables) in enumerate(steps):
