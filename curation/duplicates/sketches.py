@@ -57,7 +57,7 @@ def load_sketches(db: Database, turns: Mapping[int, int]) -> NDArray[Any]:
     """One row for each item, in their turns."""
     sketches = _load(db, "text", _SKETCH)
     places = [turns.get(number, number) for number in sketches["number"].tolist()] if turns else sketches["number"]
-    return sketches.take(np.argsort(places, kind="stable"))
+    return np.asarray(sketches[np.argsort(places, kind="stable")])
 
 
 def load_pictures(db: Database) -> NDArray[Any]:

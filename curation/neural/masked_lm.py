@@ -16,7 +16,7 @@ class MaskedLm:
         from transformers import AutoModelForMaskedLM, AutoTokenizer
         from transformers.utils import logging
 
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
         self._device, dtype = torch_placement()
         self._model = AutoModelForMaskedLM.from_pretrained(folder, dtype=dtype).eval().to(self._device)

@@ -24,7 +24,7 @@ class Nli:
     def __init__(self, folder: Path) -> None:
         import transformers
 
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
         config = transformers.AutoConfig.from_pretrained(folder)
         classes = {name.lower(): number for number, name in config.id2label.items()}
         if not classes.keys() >= set(Inference._fields):

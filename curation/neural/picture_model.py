@@ -25,12 +25,12 @@ class PictureModel:
     def __init__(self, folder: Path) -> None:
         import transformers
 
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()
         if transformers.AutoConfig.from_pretrained(folder).model_type != "siglip":
             raise ValueError("it is not a SigLIP checkpoint of a fixed resolution")
         device, dtype = torch_placement()
         self._model: Any = transformers.AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
-        self._processor: Any = transformers.AutoProcessor.from_pretrained(folder)  # type: ignore[no-untyped-call]
+        self._processor: Any = transformers.AutoProcessor.from_pretrained(folder)
         self.on_gpu = device.type == "cuda"
 
     def pictures(self, files: Sequence[bytes]) -> Vectors:

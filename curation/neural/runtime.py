@@ -25,7 +25,7 @@ def converted(checkpoint: str, add_files: Callable[[Path, Path], None]) -> Path:
             from ctranslate2.converters import TransformersConverter
             from transformers.utils import logging
 
-            logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+            logging.disable_progress_bar()
             partial = Path(f"{target}.partial")
             shutil.rmtree(partial, ignore_errors=True)
             TransformersConverter(str(source)).convert(str(partial), quantization="int8")

@@ -39,7 +39,7 @@ class JointEncoder(Pretrained):
         with loading(checkpoint):
             from transformers import AutoProcessor
 
-            processor: Any = AutoProcessor.from_pretrained(self.folder, trust_remote_code=False)  # type: ignore[no-untyped-call]
+            processor: Any = AutoProcessor.from_pretrained(self.folder, trust_remote_code=False)
         self._tokenizer = processor.tokenizer
         self.picture_loader = PictureLoader(lambda picture: processor(images=picture, return_tensors="pt").pixel_values)
         self.width: int = config.vision_config.hidden_size if self._is_siglip else config.projection_dim

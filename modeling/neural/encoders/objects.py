@@ -76,7 +76,7 @@ class ObjectDetector(Pretrained):
         backbone = getattr(getattr(config, "backbone_config", None), "backbone", None)
         if config.model_type != "detr" or backbone != "resnet50" or config.dilation:
             return super()._read(loader)
-        config.backbone_config = ResNetConfig(out_features=[f"stage{number}" for number in range(1, 5)])  # type: ignore[call-arg]
+        config.backbone_config = ResNetConfig(out_features=[f"stage{number}" for number in range(1, 5)])
         weights = {_renamed(name): tensor for name, tensor in load_file(self.folder / "model.safetensors").items()}
         return DetrForObjectDetection.from_pretrained(None, config=config, state_dict=weights, dtype=torch.float32)
 

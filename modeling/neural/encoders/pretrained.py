@@ -33,8 +33,8 @@ class Pretrained(nn.Module):
         with loading(checkpoint):
             import transformers
 
-            transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-            transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+            transformers.logging.disable_progress_bar()
+            transformers.logging.set_verbosity_error()
             self.checkpoint, self.folder = checkpoint, models.checkpoint_folder(checkpoint)
             self.model = self._read(getattr(transformers, loader))
         self._files = sorted(self.folder.glob("*.safetensors")) or sorted(self.folder.glob("*.bin"))
