@@ -13,7 +13,7 @@ from parakh.curation.neural.calibration import calibration, nli_covers
 from parakh.curation.neural.endpoint import Endpoint
 from parakh.curation.neural.nli import load_nli
 from parakh.curation.neural.runtime import identity
-from parakh.curation.neural.seq2seq import load_seq2seq
+from parakh.curation.neural.seq2seq import Seq2Seq, load_seq2seq
 from parakh.curation.translation.translator import Translator
 from parakh.curation.variants.meaning import (
     changed_parts,
@@ -150,15 +150,18 @@ class Rewriter:
         return [_Draft(endpoint.chat(chosen.model, instruction, text)) for text in texts]
 
     def _generated(self, checkpoint: str, prompt: str, texts: Sequence[str]) -> list[str]:
-        """The likeliest output is often the input itself, so each text gets the best one with a word of its own."""
-        model = load_seq2seq(checkpoint, self._workers)
-        outputs = model.ranked([model.tokens(prompt + text) for text in texts], None, _BEAMS, _BEAMS)
-        instruction = set(loose_words(prompt))
-        return [
-            next((new for new in some if set(loose_words(new)) - set(loose_words(old)) - instruction), old)
-            for old, some in zip(texts, outputs, strict=True)
-        ]
+        return reworded(load_seq2seq(checkpoint, self._workers), prompt, texts)
 
     def _writes(self, checkpoint: str, language: str) -> bool:
         letters = set("".join(load_seq2seq(checkpoint, self._workers).vocabulary))
         return letters.issuperset(max(sorted(stop_words(language)), key=lambda word: (not word.isascii(), len(word))))
+
+
+def reworded(model: Seq2Seq, prompt: str, texts: Sequence[str]) -> list[str]:
+    """The likeliest output is often the input itself, so each text gets the best one with a word of its own."""
+    outputs = model.ranked([model.tokens(prompt + text) for text in texts], None, _BEAMS, _BEAMS)
+    instruction = set(loose_words(prompt))
+    return [
+        next((new for new in some if set(loose_words(new)) - set(loose_words(old)) - instruction), old)
+        for old, some in zip(texts, outputs, strict=True)
+    ]

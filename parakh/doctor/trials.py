@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from parakh.corpus.datafiles import Strict, read_toml
@@ -21,7 +22,7 @@ from parakh.curation.translation.local import LocalEngine
 from parakh.curation.translation.scores import overlaps
 from parakh.curation.translation.translator import Translator
 from parakh.curation.variants.meaning import entail_each_other
-from parakh.curation.variants.rewriting import ENGLISH_PIVOT, PARAPHRASE, Rewriter
+from parakh.curation.variants.rewriting import ENGLISH_PIVOT, PARAPHRASE, Rewriter, reworded
 from parakh.curation.variants.synonyms import Synonyms
 from parakh.doctor.checks import Status
 
@@ -130,9 +131,10 @@ class Trials:
 
     def _paraphraser(self) -> Outcome:
         model = load_seq2seq(self._models.paraphraser, self._settings.workers)
-        made = model.generate([model.tokens(PARAPHRASE + text) for text in self._english])
-        chrf = sum(overlaps(*pair)["chrf"] for pair in zip(self._english, made, strict=True)) / len(made)
-        return _answered(self._models.paraphraser, chrf >= _BAD, self._english[0], made[0], model.on_gpu)
+        pairs = list(zip(self._english, reworded(model, PARAPHRASE, self._english), strict=True))
+        changed = [(given, made) for given, made in pairs if made != given]
+        is_right = bool(changed) and fmean(overlaps(*pair)["chrf"] for pair in changed) >= _BAD
+        return _answered(self._models.paraphraser, is_right, *(changed or pairs)[0], model.on_gpu)
 
     def _masked_lm(self) -> Outcome:
         model, sentence, word = load_masked_lm(self._models.masked_lm), self._english[1], "money"

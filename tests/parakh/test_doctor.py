@@ -33,6 +33,8 @@ def test_it_tries_the_models_of_variants(workspace):
     configure(workspace, settings=settings, skip=("translate", "picture_fit"))
     checks = examined(workspace)
     assert [checks[name].status for name in ("entailment_model", "paraphraser", "masked_lm")] == ["ok"] * 3
+    _, made, _, given, _ = checks["paraphraser"].detail.split('"')
+    assert made != given
 
 
 def test_a_model_that_knows_nothing_or_cannot_be_loaded_fails_the_command(workspace, monkeypatch, tmp_path):
