@@ -38,6 +38,7 @@ CASES = {
     "hindi": Case("constraint-hindi", "hemt", OFFICIAL, attacked=True),
     "hindi-default": Case("constraint-hindi", "hemt"),
     "hindi-lstm": Case("constraint-hindi", "cnn-lstm"),
+    "hindi-linear": Case("constraint-hindi", "linear"),
     "hindi-svm": Case("constraint-hindi", "svm"),
     "hindi-xlmr": Case("constraint-hindi", "xlmr", OFFICIAL | {"epochs": 1}, attacked=True),
     "hindi-no-links": Case("constraint-hindi", "hemt", _ONE_EPOCH_WITHOUT_LINKS),

@@ -21,7 +21,8 @@ SETS: dict[str, tuple[str, dict[str, Any]]] = {
     "malayalam": ("malayalam-dravidianlangtech/Task-1_*", {"language": "ml"}),
     "urdu": ("urdu-bend-the-truth/dataset.zip", {"language": "ur"}),
 }
-_SETTINGS = 'languages = ["hi", "gu", "mr", "ml", "ur"]\nskip = ["enrich", "translate", "augment"]\n'
+_LANGUAGES = ["hi", "gu", "mr", "ml", "ur"]
+_SKIP = ["enrich", "translate", "evidence", "augment"]
 
 
 def curated(name: str) -> Path:
@@ -31,7 +32,10 @@ def curated(name: str) -> Path:
         pattern, options = SETS[name]
         with TemporaryDirectory() as scratch:
             workspace = parakh.Workspace.init(Path(scratch, name))
-            (workspace.root / "parakh.toml").write_text(f'name = "{name}"\n{_SETTINGS}', encoding="utf-8")
+            # A set in one language has no translations to find, so its stories are joined by wording alone.
+            skip = [*_SKIP, "embed"] if "language" in options else _SKIP
+            settings = f'name = "{name}"\nlanguages = {_LANGUAGES}\nskip = {skip}\n'
+            (workspace.root / "parakh.toml").write_text(settings, encoding="utf-8")
             files = sorted(Path(os.environ["PARAKH_EVAL_DATA"], "labelled").glob(pattern))
             workspace.import_files(*files, source=name, **options)
             workspace.curate()

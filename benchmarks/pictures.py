@@ -10,6 +10,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -83,7 +84,11 @@ def report_step(folder: Path) -> None:
         swapped = [row for row in pairs if row["augmentation"] == method]
         parents = {row["variant_of"] for row in swapped}
         print(f"{method}, {len(swapped)} captions: AUC", _auc([*swapped, *(r for r in pairs if r["id"] in parents)]))
+        print(f"  under 0.5: {fmean(row['picture_fit'] < 0.5 for row in swapped):.1%} of the swapped pictures")
     print(f"out of context, {len(originals)} rows: AUC", _auc(originals))
+    for aligned in (True, False):
+        fits = [row["picture_fit"] for row in originals if row["aligned"] == aligned]
+        print(f"  aligned {aligned}: {fmean(fit < 0.5 for fit in fits):.1%} under 0.5, median {median(fits):.5f}")
     manifest = read_manifest(folder)
     assert manifest and manifest.audit.misaligned
     for one in (*manifest.audit.misaligned.shortcuts, *manifest.audit.shortcuts[-1:]):

@@ -1,7 +1,7 @@
 """How much damage the translation gate catches, how much sound work it holds up, and whether people agree with it.
 
 python -m benchmarks.translation_gate EVAL_DATA [--preset small] [--calibrate]
-python -m benchmarks.translation_gate EVAL_DATA --negations [--development] [--languages hi te]
+python -m benchmarks.translation_gate EVAL_DATA --negations [--development] [--languages hi te] [--sentences N]
 
 NTREX's documents alternate between a development part, which sets the thresholds, and a held-out part.
 """
@@ -109,6 +109,7 @@ def review_rates(models: Models, rows: list[Row], language: str, only: Collectio
     reasons = dict(enumerate(review_reasons(models, list(translations))))
     caught = Counter(kinds[place] for place, found in reasons.items() if found)
     rates = {kind: round(caught[kind] / count, 3) for kind, count in sorted(Counter(kinds).items())}
+    print(language, "cases:", dict(Counter(kinds)))
     sound = [" ".join(found) for place, found in reasons.items() if kinds[place] == "sound"]
     return rates | {"sound, held for a negation": round(sum("negation:" in found for found in sound) / len(sound), 3)}
 
@@ -152,9 +153,10 @@ def main() -> None:
     parser.add_argument("--negations", action="store_true", help="leave out the other kinds of damage")
     parser.add_argument("--no-documents", action="store_true", help="with --negations, leave out whole documents too")
     parser.add_argument("--languages", nargs="+", default=LANGUAGES)
+    parser.add_argument("--sentences", type=int, help="only the first so many")
     arguments = parser.parse_args()
     models, held_out = presets()[arguments.preset], not (arguments.calibrate or arguments.development)
-    rows, least = ntrex(arguments.data, held_out), calibration(models.embedder).min_agreement
+    rows, least = ntrex(arguments.data, held_out)[: arguments.sentences], calibration(models.embedder).min_agreement
     only = [kind for kind in _OF_NEGATIONS * arguments.negations if not (arguments.no_documents and "document" in kind)]
     for language in arguments.languages:
         if arguments.calibrate:

@@ -23,13 +23,10 @@ from parakh.corpus.text import normalise, sentences, words
 from parakh.curation.language.identify import identify
 from parakh.curation.variants.rewriting import Rewriter, Sentence
 
-# The default translators cannot be downloaded where the tests run, so English goes through German with a stand-in.
-_SETTINGS = 'workers = 1\n[translation.directions]\nde-en = "google/flan-t5-small"\nen-de = "google/flan-t5-small"'
-# Each with the share of the sentences that it gets.
+# Each with the share of the sentences that it gets. The translators cannot be downloaded where the tests run.
 _RUNS = (
     *(("synonyms", language, 1.0) for language in ("en", "hi", "mr", "gu", "te")),
     ("paraphrase", "en", 0.5),
-    ("back_translation", "en", 0.5),
 )
 _WORDS = range(4, 31)
 
@@ -53,7 +50,7 @@ def main() -> None:
     labels = tomllib.loads((Path(__file__).parent / "data/variant_labels.toml").read_text())
     verdicts = {key: verdict for verdict, keys in labels.items() for key in keys.split()}
     with TemporaryDirectory() as folder:
-        (Workspace.init(folder).root / "parakh.toml").write_text(_SETTINGS)
+        (Workspace.init(folder).root / "parakh.toml").write_text("workers = 1")
         rewriter, total = Rewriter(Corpus(Path(folder))), Counter[str]()
         for method, language, share in _RUNS:
             texts = sample(arguments.data, language, not arguments.development)[: int(share * arguments.sentences)]
