@@ -55,7 +55,8 @@ def report(name: str, model: str, split: str, minutes: float, settings: dict[str
         if scored:
             ours, linear = scored.metrics["macro_f1"], scored.baseline["macro_f1"]
             print(f"  {title}, {scored.rows:,} rows: macro-F1 {ours}, linear {linear}, gain {scored.gain}")
-    print("  flips:", *(f"{change} {percent(one.share)} of {one.rows};" for change, one in result.flips.items()))
+    for change, one in result.flips.items():
+        print(f"  {change}: {one.abstained} of {one.rows} declined, and {percent(one.share)} of the rest flip")
     print("  abstained:", result.abstained, *(f"\n  {one}" for one in record.leaderboard), flush=True)
 
 
