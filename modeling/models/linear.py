@@ -31,7 +31,7 @@ class Linear(Model):
                 "The training texts have no characters in common, so there is nothing to learn."
             ) from None
         # In cross-validation, it learnt no better with the style weights. They still serve its calibration.
-        weights = training_weights([sample._replace(weight=1) for sample in samples], self.settings.class_weights)
+        weights = training_weights([sample._replace(weight=1.0) for sample in samples], self.settings.class_weights)
         weights[len(data.train) :] *= self.settings.adversarial_weight
         machine = LinearSVC(random_state=self.settings.seed, max_iter=10_000)
         machine.fit(features, [sample.label == FAKE for sample in samples], weights)

@@ -1,9 +1,12 @@
 """Layers on padded sequences. Padding changes none of their results."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
+
+from parakh.corpus.torch_device import has_native_bf16
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
@@ -67,5 +70,8 @@ class Bidirectional(nn.Module):
         mirrored = torch.where(mask, mask.sum(1, keepdim=True) - 1 - places, places)
         for depth, (onwards, backwards) in enumerate(zip(self.onwards, self.backwards, strict=True)):
             states = self.dropout(states) if depth else states
-            states = torch.cat([onwards(states)[0], backwards(states[rows, mirrored])[0][rows, mirrored]], 2)
+            # A CPU without bf16 can emulate it for other layers, but not for these.
+            with nullcontext() if has_native_bf16() else torch.autocast("cpu", enabled=False):
+                states = states.float()
+                states = torch.cat([onwards(states)[0], backwards(states[rows, mirrored])[0][rows, mirrored]], 2)
         return states

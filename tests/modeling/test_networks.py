@@ -108,10 +108,13 @@ def test_the_graph_is_graphsage_on_the_whole_training_graph(samples):
     members = torch.from_numpy(profile.figures([one.example for one in samples if one.example.source == "outlet-0"]))
     at = list(profile.hubs).index("source:outlet-0")
     hub = torch.cat([graph.hub_features[at], graph.identities(graph.identity_of[at])])[None]
-    edges = torch.stack([torch.arange(len(members)), torch.zeros(len(members), dtype=torch.long)])
-    hub_state = graph.items_to_hubs((members, hub), edges).relu()
-    item_state = graph.hubs_to_items((hub, torch.from_numpy(profile.figures([query]))), edges[:, :1]).relu()
-    expected = graph.second_hop((hub_state, item_state), edges[:, :1])
+
+    def sage(layer, neighbours, node):
+        return layer.lin_l(neighbours.mean(0)) + layer.lin_r(node)
+
+    hub_state = sage(graph.items_to_hubs, members, hub).relu()
+    item_state = sage(graph.hubs_to_items, hub, torch.from_numpy(profile.figures([query]))).relu()
+    expected = sage(graph.second_hop, hub_state, item_state)
     torch.testing.assert_close(graph([query])[0], expected, atol=1e-3, rtol=0)
 
 
