@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -75,7 +76,7 @@ class FunctionStep(ItemStep[dict[str, Any]]):
         self.fields = dict(declared.fields or (earlier.fields if earlier else {}))
         self._arguments = self.settings.step_settings.get(self.name, {})
         try:
-            inspect.signature(declared.function).bind(None, **self._arguments)
+            inspect.signature(declared.function, annotation_format=Format.STRING).bind(None, **self._arguments)
         except TypeError as error:
             raise ParakhError(f"The step `{self.name}` must take an item and its settings: {error}.") from None
 

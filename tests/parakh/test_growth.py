@@ -12,6 +12,7 @@ import pkgutil
 import random
 import re
 import time
+from annotationlib import Format
 from contextlib import suppress
 from importlib import import_module
 
@@ -101,7 +102,11 @@ def text_rules():
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             for name, rule in vars(import_module(module.name)).items():
                 if inspect.isfunction(rule) and rule.__module__ == module.name and not name.startswith("_"):
-                    needed = [p for p in inspect.signature(rule).parameters.values() if p.default is p.empty]
+                    needed = [
+                        p
+                        for p in inspect.signature(rule, annotation_format=Format.STRING).parameters.values()
+                        if p.default is p.empty
+                    ]
                     if [(p.name, p.annotation) for p in needed] in ([(n, str)] for n in ("text", "url", "rating")):
                         yield f"{module.name}.{name}", rule
 
