@@ -9,6 +9,8 @@ from parakh.corpus.addresses import page_key
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import LOCK_FILE, Corpus
 from parakh.corpus.item import Findings, Item
+from parakh.corpus.links import COPIES
+from parakh.corpus.purged import TextHashes
 from parakh.corpus.runner import Runner
 from parakh.corpus.staging import STAGING_SUFFIX
 from parakh.corpus.steps import Step, StepReport
@@ -16,6 +18,7 @@ from parakh.curation.batches import Batch
 
 TAKEDOWNS_FILE = "takedowns.txt"
 TAKEN_DOWN = "taken down"
+_TEXTS = ("record", "extract", "clean")
 _ID = re.compile("[0-9a-f]{20}")
 # The list is its own record of who added what, since it is written while another command holds the store.
 _SIGNED = re.compile(
@@ -49,14 +52,17 @@ class Takedowns(Step):
         named, returned = set(store.numbers(self._entries).values()), set()
         looked_at = sorted({*changed, *marked}) if self._pages or self._purged_texts else []
         for numbers in runner.batches(self.name, looked_at, 2000):
-            for item in store.items(numbers, ("record", "extract", "clean")):
+            for item in store.items(numbers, _TEXTS):
                 if _is_at(item, self._pages):
                     named.add(item.number)
                 # A fact-check may be about a purged claim without being a copy of it.
                 if self._purged_texts and item.kind != "factcheck" and store.tombstones.has_text(item.text):
                     returned.add(item.number)
+        # `dedup` has yet to link the items that are new.
+        unlinked = set(changed).difference(store.with_layer("label")) if named else set()
+        reached = _with_dependants(corpus, named, unlinked.union(marked))
         findings: dict[int, Findings] = {number: {} for number in marked}
-        findings |= {number: {"drop": "taken_down"} for number in _with_dependants(corpus, named)}
+        findings |= {number: {"drop": "taken_down"} for number in reached}
         findings |= {number: {"drop": "purged"} for number in returned}
         store.save(self.name, findings)
         return StepReport(self.name, sum(map(bool, findings.values())))
@@ -145,7 +151,27 @@ def _is_at(item: Item, pages: set[str]) -> bool:
     return bool(pages) and any(page_key(url) in pages for url in (item.url, item.canonical_url) if url)
 
 
-def _with_dependants(corpus: Corpus, numbers: set[int]) -> set[int]:
-    """With a fact-check's claims, and the items that the curator called copies. `dedup` reaches the other copies."""
+def similar_to(corpus: Corpus, numbers: Collection[int]) -> set[int]:
+    """The items that are nearly copies of these."""
+    copies = corpus.links.reached(numbers, COPIES)[0]
+    return {end for link in corpus.links.of(copies) if link.kind == "similar" for end in link[:2]} - copies
+
+
+def reposts(corpus: Corpus, numbers: Collection[int], among: Collection[int]) -> set[int]:
+    """Those that are one of these articles or posts again, with other tags or handles, or a line more or less."""
+    if not among:
+        return set()
+    # Others may repeat a claim without taking anything from its fact-checker.
+    originals = (item for item in corpus.store.items(sorted(numbers), _TEXTS) if item.kind in ("article", "post"))
+    known = {hashed for item in originals for hashed in TextHashes(item.text).all}
+    others = corpus.store.items(sorted(among), _TEXTS) if known else ()
+    return {
+        one.number for one in others if one.kind != "factcheck" and TextHashes(one.text).is_repost(known.__contains__)
+    }
+
+
+def _with_dependants(corpus: Corpus, numbers: set[int], unlinked: Iterable[int] = ()) -> set[int]:
+    """With their reposts, a fact-check's claims, and what the curator called copies. `dedup` reaches other copies."""
+    numbers = numbers | reposts(corpus, numbers, similar_to(corpus, numbers).union(unlinked) - numbers)
     reviews = (link for link in corpus.links.of(numbers) if link.kind == "reviewed" and link.earlier in numbers)
     return corpus.links.reached(numbers | {link.later for link in reviews}, ["override"])[0]

@@ -8,7 +8,9 @@ from parakh.corpus.folder import LOG_FILE, REPORT_FILE, Corpus
 from parakh.corpus.item import Item
 from parakh.corpus.links import COPIES
 from parakh.corpus.steps import Step
+from parakh.corpus.text import loose_words, without_links
 from parakh.curation.images import Images
+from parakh.curation.takedowns import reposts, similar_to
 
 
 @dataclass
@@ -17,7 +19,7 @@ class Purged:
     """The item, its copies and, for a fact-check, its claims."""
     pictures: int
     still_in: list[str]
-    """Items that may hold the same words without being copies: a claim's fact-check."""
+    """Items that may hold the same words without being copies: a claim's fact-check, or a post that quotes it."""
     releases: list[str]
     """Releases are never changed, so these may still hold it."""
     awaiting: str | None = None
@@ -28,6 +30,7 @@ def purge(corpus: Corpus, named: Sequence[int], steps: Collection[Step]) -> Purg
     store = corpus.store
     items = _with_copies_and_claims(corpus, named)
     numbers = [item.number for item in items]
+    quoting = _quoting(corpus, items)
     pictures = _files(corpus, numbers, steps)
     if pictures:
         pictures -= _files(corpus, sorted(set(store.select("true")).difference(numbers)), steps)
@@ -53,14 +56,28 @@ def purge(corpus: Corpus, named: Sequence[int], steps: Collection[Step]) -> Purg
 
     reviews = sorted(store.numbers(item.reviewed_in for item in items if item.reviewed_in))
     releases = sorted(path.name for path in corpus.releases.glob("[!.]*")) if any(i.group for i in items) else []
-    return Purged(list(ids), len(pictures), reviews, releases, awaiting_erasure(corpus))
+    return Purged(list(ids), len(pictures), reviews + quoting, releases, awaiting_erasure(corpus))
 
 
 def _with_copies_and_claims(corpus: Corpus, named: Sequence[int]) -> list[Item]:
     """Those that were named come first."""
     copies = corpus.links.reached(named, (*COPIES, "override"))[0]
+    again = reposts(corpus, copies, similar_to(corpus, copies))
+    copies |= corpus.links.reached(again, (*COPIES, "override"))[0]
     claims = {link.later for link in corpus.links.of(copies) if link.kind == "reviewed" and link.earlier in copies}
     return list(corpus.store.items([*named, *sorted((copies | claims).difference(named))]))
+
+
+def _quoting(corpus: Corpus, items: Sequence[Item]) -> list[str]:
+    """The ids of the other items of their stories that hold one of their texts whole."""
+
+    def spelt(item: Item) -> str:
+        return f" {' '.join(loose_words(without_links(item.text)))} "
+
+    texts, numbers = {text for text in map(spelt, items) if text.strip()}, {item.number for item in items}
+    neighbours = {end for link in corpus.links.of(numbers) for end in link[:2]} - numbers
+    others = (item for item in corpus.store.items(sorted(neighbours)) if item.kind != "factcheck")
+    return [item.id for item in others if any(map(spelt(item).__contains__, texts))]
 
 
 def _files(corpus: Corpus, numbers: Sequence[int], steps: Collection[Step]) -> set[str]:

@@ -11,8 +11,10 @@ import regex
 
 from parakh.corpus.item import Item
 from parakh.corpus.languages import known_languages
-from parakh.corpus.text import HANDLE, HASHTAG, links, loose, loose_words, titled, without_links
-from parakh.curation.wording import phrases, prose
+from parakh.corpus.text import HANDLE, HASHTAG, links, loose, loose_words, titled, without_links, words
+from parakh.curation.enrichment.places import places_in
+from parakh.curation.language.mixing import count_english
+from parakh.curation.wording import Phrases, phrases, prose
 
 _LEAST_WORDS = 3
 _MOST_ASIDE = 2_000  # characters
@@ -21,6 +23,7 @@ _TOKEN = regex.compile(
     r"|(?<![\p{L}\p{M}\p{N}-])[-−–](?=\p{Sc}?\d)"  # a minus sign
     r"|\d+(?:,\d{2,3}(?!\d))*(?:[.:/]\d+)*|\p{L}[\p{L}\p{M}\u200c\u200d]*(?:['’]\p{L}+)?"
     r"|[?？؟⁇⁈⁉%~\p{S}\p{No}\p{Extended_Pictographic}]"
+    r"|(?<!\S)[:;]-?\)|\(!\)"  # a smile, a wink, and the mark of irony
 )
 # Alarm, grief and pointing; then arrows, shapes, flags, and pictures of things. Other faces and gestures may mock.
 _HARMLESS_SYMBOL = regex.compile(
@@ -31,6 +34,8 @@ _HARMLESS_SYMBOL = regex.compile(
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\p{L})(?=\d)")
 # Shorter ones turn up inside other words, as "lie" does in "relief".
 _SHORTEST_DENIAL_IN_A_TAG = 4
+_NAME = regex.compile(r"[A-Z][A-Za-z]{0,13}")
+_LONGEST_TAG = 60  # characters
 
 
 class Wording:
@@ -56,7 +61,8 @@ class Wording:
             if spelt[start : start + len(wanted)] == wanted:
                 outside = (*self._tokens[:start], *self._tokens[start + len(wanted) :])
                 added = {aside for _, aside in outside if aside} | (self._links - claim._links)
-                return not any(map(_denies, added))
+                tags = (aside for aside in added if aside.startswith("#"))
+                return not any(map(_denies, added)) and all(_only_files(tag, set(wanted)) for tag in tags)
         return False
 
     def debunks(self, claim: Wording) -> bool:
@@ -91,6 +97,44 @@ class Wording:
     @cached_property
     def _links(self) -> set[str]:
         return {link[0] for link in links(self._text)}
+
+
+def _only_files(tag: str, claims_words: set[str]) -> bool:
+    """Whether a hashtag only names a subject, a place or a person, or asks to be shared, and so says nothing itself."""
+
+    def is_known(word: str) -> bool:
+        return word in claims_words or word.isdigit() or _is_subject(word) or bool(places_in(word))
+
+    def is_harmless(written: str) -> bool:
+        word = loose(written)
+        is_name = _NAME.fullmatch(written) and not count_english([word])
+        # "#breakingnews" is two words.
+        halves = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
+        return bool(is_name) or is_known(word) or any(all(map(is_known, pair)) for pair in halves)
+
+    spelt = _CAMEL_CASE.sub(" ", tag[:_LONGEST_TAG])
+    return len(tag) <= _LONGEST_TAG and (all(map(is_harmless, words(spelt))) or _is_one_place(spelt))
+
+
+def _is_one_place(spelt: str) -> bool:
+    return list(map(loose_words, places_in(spelt.removeprefix("#")))) == [loose_words(spelt)]
+
+
+def _is_subject(word: str) -> bool:
+    """An open ending counts only in a word of the dictionary: "banking" is a subject, and "banksareopen" a sentence."""
+    stems, with_endings = _subjects()
+    return stems.has(word) or (with_endings.has(word) and bool(count_english([word])))
+
+
+@cache
+def _subjects() -> tuple[Phrases, Phrases]:
+    listed = [
+        entry
+        for known in known_languages().values()
+        for entries in (known.vocabulary.plain_tags, known.claims.sections, *known.vocabulary.topics.values())
+        for entry in entries
+    ]
+    return Phrases(entry.replace("*", "") for entry in listed), Phrases(listed)
 
 
 def _denies(aside: str) -> bool:

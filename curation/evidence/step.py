@@ -14,7 +14,7 @@ _WEIGHTS = "weights of evidence"
 
 class FindEvidence(Step):
     name = LAYER
-    version = 2
+    version = 3
     needs = ("clean", "language", "images", "dedup", "embed", "stories", "terms")
     uses = ("claims", "enrich", "unquoted")
     outputs = ("evidence",)

@@ -76,10 +76,14 @@ class Vocabulary(Strict):
     """Words with which a text debunks a claim."""
     hearsay: WordList = []
     """Words with which a text reports a claim, and does not make it."""
+    plain_tags: WordList = []
+    """Words of hashtags that say nothing of a claim, beside those of the topics and the sections."""
     currencies: WordList = []
     """Beside one of these, a long number is an amount and no personal detail."""
     contacts: WordList = []
     """After one of these, it is a personal detail all the same."""
+    credentials: WordList = []
+    """Words before a password, or the number of an account or a document."""
     houses: WordList = []
     """Words before the number of a house or a flat."""
     number_signs: WordList = []

@@ -95,6 +95,36 @@ def test_a_purge_erases_every_copy_and_the_text_never_returns(workspace, copies,
     assert [path.name for path in files if b"quillfeather" in path.read_bytes().lower()] == []
 
 
+@pytest.mark.parametrize("decide", ["purge", "take_down"])
+def test_a_text_does_not_stay_or_return_under_other_tags_or_with_a_line_more(workspace, copies, tmp_path, decide):
+    story = " ".join(f"{prose(number, 12).rstrip('.')} at Quillfeather." for number in range(8))
+    long = add(workspace, "long", "real", story)
+    tagged = add(workspace, "tagged", "fake", f"{RUMOUR} #ferry")
+    elsewhere = add(workspace, "elsewhere", "fake", RUMOUR.replace("next week", "next month"))
+    workspace.curate(only=["split"])
+    reached = getattr(workspace, decide)(copies[0])
+    assert sorted(getattr(reached, "ids", reached)) == sorted([*copies, tagged])
+    getattr(workspace, decide)(long)
+    again = [f"RT @someone: {RUMOUR} #travel #news 🚨", f"{story} Follow us for more."]
+    imported(workspace, tmp_path / "a.csv", "other", ("text", "label"), *((text, "fake") for text in again))
+    assert [row["id"] for row in released(workspace)] == [elsewhere]
+    add_many(workspace, [11])
+    assert [row["id"] for row in released(workspace, "2")] == [elsewhere]
+
+
+def test_a_purge_spares_a_text_whose_tag_makes_it_another_claim(workspace):
+    first, _ = (add(workspace, town, "fake", f"{RUMOUR} in #{town}") for town in ("Pune", "Surat"))
+    workspace.curate(only=["split"])
+    assert workspace.purge(first).ids == [first]
+    assert [row["text"][-6:] for row in released(workspace)] == ["#Surat"]
+
+
+def test_a_purge_names_the_items_that_quote_the_text(workspace, copies):
+    quoting = add(workspace, "quoting", "real", f"{RUMOUR}. This is not so.")
+    workspace.curate(only=["split"])
+    assert workspace.purge(copies[0]).still_in == [quoting]
+
+
 def test_a_purge_needs_no_raw_pages(workspace, site):
     site["/a"], site["/b"] = article("a"), article("b")
     site["/feed"] = rss(site.url("/a"), site.url("/b"))
