@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import tomli_w
@@ -24,13 +25,15 @@ from parakh.crawler.frontier import Frontier
 from parakh.crawler.pictures import crawl_pictures
 from parakh.crawler.refetching import refetch
 from parakh.crawler.web.addresses import followable, origin
+from parakh.curation.clean import plain_text
 from parakh.datasets_card.history import columns, originals
 from parakh.datasets_card.refilling import refill
-from parakh.datasets_card.released_rows import RowMaker
+from parakh.datasets_card.released_rows import RowMaker, fingerprint
 from parakh.pipeline import curate
 
 _SOURCE_KINDS = {"claim": "factcheck", "post": "social"}
 _LEAST_OF_THE_STATEMENT = 0.7
+_MOST_FORMS = 512
 _READ = ["id", "kind", "url", "share", "statement", "verdict", "fingerprint"]
 
 
@@ -124,6 +127,7 @@ def _matches(corpus: Corpus, maker: RowMaker, wanted: list[Row], result: Hydrate
     for row in wanted:
         offers = [(maker.original(item), item) for item in _offered(corpus, row)]
         same = [one for one in offers if one[0]["fingerprint"] == row["fingerprint"]]
+        same = same or [one for one in offers if row["fingerprint"] in _other_fingerprints(corpus, maker, one[1])]
         # Of several claims on a page, there is no telling which a reworded one was.
         reworded = offers if len(offers) == 1 and claims_at[row["url"]] <= 1 else []
         if not (same or reworded):
@@ -136,6 +140,13 @@ def _matches(corpus: Corpus, maker: RowMaker, wanted: list[Row], result: Hydrate
             result.changed.append(row["id"])
         if same or _still_tells(row["statement"], fetched):
             yield row["id"], item.id
+
+
+def _other_fingerprints(corpus: Corpus, maker: RowMaker, item: Item) -> Iterator[str]:
+    """The release may have been made with fewer rules: for scrubbing, and for cutting a claim out of its summary."""
+    extracted = next(corpus.store.items([item.number], ("record", "extract")))
+    texts = dict.fromkeys((item.text, *[plain_text(extracted.text)] * (item.kind == "claim")))
+    return (fingerprint(form) for text in texts for form in islice(maker.scrub.partly(text), _MOST_FORMS))
 
 
 def _still_tells(statement: str | None, fetched: Row) -> bool:

@@ -42,6 +42,15 @@ scrub = Scrubber(b"salt", ["@WHO"])
         ("मकान नंबर ४५, गली नंबर 3, शांति नगर, दिल्ली 110092", "[ADDRESS], दिल्ली 110092"),
         ("ઘર નંબર 14, શાંતિ નગર, સુરત; ఇంటి నంబర్ 8-2-293, గాంధీ నగర్", "[ADDRESS], સુરત; [ADDRESS]"),
         ("https://wa.me/919876543210", "https://wa.me/[PHONE]"),
+        ("ring 91234,56780, Aadhaar 3456, 7890, 1234", "ring [PHONE], Aadhaar [CODE]"),
+        ("Password: marsh42, OTP is 5831, पासवर्ड heron@77", "Password: [CODE], OTP is [CODE], पासवर्ड [CODE]"),
+        ("passport no. Z7654321, a/c 204816325, XYZ7654321", "passport no. [CODE], a/c [CODE], [CODE]"),
+        ("Join chat.whatsapp.com/Hj7Kq2LmN0pQ or t.me/+Zx81abQ", "Join chat.whatsapp.com/ or t.me/"),
+        (
+            "https://maps.example/?q=21.1702,72.8311 upi://pay?am=5&pn=Asha%20M",
+            "https://maps.example/ upi://pay?am=5&pn=",
+        ),
+        ("at 17A Tilak Road Indore", "at [ADDRESS] Indore"),
     ],
 )
 def test_details_become_marks(text, expected):
@@ -56,6 +65,7 @@ def test_details_become_marks(text, expected):
         "60000-70000 or 10001-90000 people, 9000000000 stars, 6-4 6-3 7-5 6-2 6-1, 3.14159265358",
         "on 12/05/2021 10:30:45, at 10:30 11:45 12:00, 120/80 130/90, train 12009/12010, 0.9876543210, 9 800 000 000",
         "12 road accidents, flat 50% off, On May 12, Gandhi Nagar had rain, in 1870, St. Martin's, 3 नगर निगम",
+        "Aadhaar 2.0, passport 2025 rules, Aadhaar 250, account is 15000, खाता 253417 रुपये, 65000,70000, u/s 144",
         "meet @ 5 or @5pm, says @who: https://example.org/story/1234567890123456",
     ],
 )
@@ -69,6 +79,11 @@ def test_an_account_has_one_pseudonym_everywhere_and_another_under_another_salt(
     assert Scrubber(b"other", ()).account("ram_k") != names[0]
     assert scrub("@ram@social.example") == f"@{scrub.account('ram@social.example')}"
     assert PSEUDONYM.findall(scrub("Twitter.com/Ram_K")) == names[:1]
+    assert PSEUDONYM.findall(scrub("u/ram_k paypal.me/ram_k")) == names[:2]
+    pasted = "[12/03, 8:01 pm] Ram K: It is shut\n[20:02, 12/03/2024] +91 91234 56780: Yes\n[Update 10:30] Police: No"
+    assert scrub(pasted) == pasted.replace("Ram K", scrub.account("Ram K")).replace(
+        "+91 91234 56780", scrub.account("+91 91234 56780")
+    )
     assert without_details("a @ram b").split() == ["a", "@", "b"]
 
 

@@ -125,6 +125,27 @@ def test_hydrate_needs_no_workspace_and_reports_what_changed_or_vanished(workspa
     assert sorted(path.name for path in tmp_path.iterdir()) == ["guarded", "public", "whole"]
 
 
+def test_a_release_that_was_made_with_fewer_rules_is_hydrated_whole(workspace, site, tmp_path, monkeypatch):
+    claim = pages.prose("claim", 10)
+    site["/0"] = pages.article(0, body="<p>Ask @someone at 45 Tilak Road, Indore, or on 9876543210.</p>")
+    site["/1"] = pages.factcheck("one", (f"Claim: {claim} Fact: It is not so.", "False"))
+    site["/news"], site["/checks"] = pages.rss(site.url("/0")), pages.rss(site.url("/1"))
+    configure(
+        workspace,
+        {"name": "news", "trusted": True, "feeds": [site.url("/news")], "share": "links"},
+        {"kind": "factcheck", "feeds": [site.url("/checks")], "share": "links"},
+    )
+    with monkeypatch.context() as earlier:
+        earlier.setattr("parakh.corpus.personal.finder.street_addresses", lambda _: ())
+        earlier.setattr("parakh.curation.clean.claim_alone", str)
+        workspace.crawl()
+        public = workspace.release("1", public=True)
+    assert "It is not so" in str(list(workspace.export()))
+    result = hydrate(public.path, out=tmp_path / "whole", allow=[site.url()], delay=0)
+    texts = {row["kind"]: row["text"] for row in read(result.path)}
+    assert (result.unchanged, texts["claim"]) == (2, claim) and "[ADDRESS], Indore, or on [PHONE]" in texts["article"]
+
+
 def test_the_published_cards_example_runs_as_it_stands(workspace, hub, tmp_path):
     configure(workspace, {"name": "posts", "share": "text"})
     add_many(workspace, range(20))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import regex
 
 from parakh.corpus.personal.addresses import bare_address
+from parakh.corpus.personal.credentials import credentials
 from parakh.corpus.personal.numbers import personal_numbers
 from parakh.corpus.personal.streets import street_addresses
 from parakh.corpus.text import ascii_digits
@@ -54,13 +55,27 @@ _PAN_ENDING = re.compile("[0-9]{4}(?:[A-Za-z]|[ -][A-Z](?![A-Za-z]))")
 _FOUR_DIGITS = re.compile(r"\d(?:\W{0,3}\d){3}")
 _DIGIT = re.compile(r"\d")
 # A comma or a bracket ends it: what follows one is more often prose than part of the address.
-_LINK = re.compile(r"(?i:https?://|www\.|\b[a-z]{1,20}\.(?:com|me|co|in|org|app)/)[^\s,;|<>\"'()\[\]\x80-\uffff]*")
+# Only a map's coordinates hold a comma.
+_LINK = re.compile(
+    r"(?i:https?://|www\.|\b[a-z]{1,20}\.(?:com|me|co|in|org|app)/)"
+    r"(?:[^\s,;|<>\"'()\[\]\x80-\uffff]|(?<=\.[0-9]{4}|[0-9]{5}),(?=-?[0-9]{1,3}\.[0-9]))*"
+)
+# Whoever has one of these can join a private group or call, or sees the payee's name.
+_KEY_IN_LINK = re.compile(
+    r"(?i)(?:chat\.whatsapp\.com/|\b(?:t|telegram)\.me/(?:joinchat/|(?=\+[\w-]{0,20}[a-z]))|discord\.gg/|meet\.google\.com/"
+    r"|zoom\.us/j/|&pn=)(\+?[\w%+-]+)"
+)
+# WhatsApp heads each message that is copied from a chat with its time and its sender.
+_PASTED_SENDER = regex.compile(
+    r"\[(?=[^]\n]{0,30}[0-9][:.][0-9]{2})(?=[^]\n]{0,30}[0-9][/.-][0-9])[^]\n]{9,40}\] ([^:\n\[]{1,60}):(?=\s)"
+)
 _PASSWORD = re.compile(r"(?<=://)[^/?#\s]*@")
 _PHONE_IN_LINK = re.compile(
     r"(?i)(?:(?:wa\.me|t\.me|send|call|tel|phone|mobile|mob|contact|whatsapp)[/:=-]|:(?=[6-9]))((?:\+|%2B)?[0-9]{10,13})\b"
 )
 _PROFILE = re.compile(
     r"(?i)(?<!pic\.)\b(?:(?:twitter|x|facebook|fb|instagram|threads)\.com(?:/people)?|(?:t|telegram|m)\.me(?:/s)?"
+    r"|paypal\.me|nitter\.[a-z]{2,8}|xcancel\.com|(?<![\w/.])(?-i:u)(?=/[\w-]{4})"
     r"|(?:com|app|in)/(?:profile|users?|u)|linkedin\.com/in|snapchat\.com/add|youtube\.com/(?:c|channel))/"
     r"(?:profile\.php\?id=)?+"
     r"(?!(?:i|p|s|reel|watch|share|hashtag|search|intent|groups|story\.php|photo|permalink\.php)\b)([\w.:%-]*\w(?:(?<!/i)/[0-9]{12,16}\b)?)"
@@ -77,12 +92,15 @@ def details(text: str) -> list[Detail]:
     if has_digit:
         text = ascii_digits(text)  # of the same length
         found += (Detail(*span, "ADDRESS") for span in street_addresses(text))
+        if "] " in text:
+            found += (Detail(*one.span(1), "ACCOUNT") for one in _PASTED_SENDER.finditer(text))
     if has_at:
         found += (Detail(*one.span(), str(one.lastgroup)) for one in _AROUND_AT.finditer(text))
     if "/" in text:
         found += (Detail(*one.span(1), "PHONE") for one in _PHONE_IN_LINK.finditer(text))
         found += (Detail(*one.span(1), "ACCOUNT") for one in _PROFILE.finditer(text))
-    if has_digit and _FOUR_DIGITS.search(text):
+        found += (Detail(*one.span(1), "LINK") for one in _KEY_IN_LINK.finditer(text))
+    if has_digit:
         found += _numbers(text)
     kept: list[Detail] = []
     for detail in sorted(found, key=lambda detail: (detail.start, -detail.end)):
@@ -110,7 +128,9 @@ def _numbers(text: str) -> Iterator[Detail]:
         text = pattern.sub(lambda found: "_" * len(found[0]), text)
     if _PAN_ENDING.search(text):
         yield from (Detail(*one.span(), "PAN") for one in _PAN.finditer(text))
-    yield from map(Detail._make, personal_numbers(text))
+    if _FOUR_DIGITS.search(text):
+        yield from map(Detail._make, personal_numbers(text))
+    yield from (Detail(*span, "CODE") for span in credentials(text))
 
 
 def without_details(text: str) -> str:

@@ -11,8 +11,8 @@ import regex
 
 from parakh.corpus.languages import known_languages
 
-# Any mark may part a number's digits, but for the comma, which groups an amount's.
-_GAP = r"(?:[^\w,،٬+%\u0900-\u0dff]|_){1,3}"
+# Any mark may part a number's digits, but for the comma, which groups an amount's. No amount has groups of five.
+_GAP = r"(?:[^\w,،٬+%\u0900-\u0dff]|_){1,3}|(?<=(?<![0-9,])[6-9][0-9]{4}),(?=[0-9]{5}(?![0-9]|,[0-9]))"
 _RUN = re.compile(rf"[0-9](?:(?:{_GAP})?[0-9]){{7,}}")
 _GROUP = re.compile("[0-9]+")
 _FEWEST_DIGITS, _MOST_DIGITS = 8, 19
@@ -41,7 +41,7 @@ def personal_numbers(text: str) -> Iterator[tuple[int, int, str]]:
             for last in _possible_ends(text, groups, first, international):
                 end = groups[last][1]
                 kind = _kind(text[start:end], international)
-                if kind and not (first == last and _is_amount(text[start:end], before, text[end : end + 16])):
+                if kind and not (first == last and is_amount(text[start:end], before, text[end : end + 16])):
                     yield start - len(before) + len(_without_opening(before, text[start:end])), end, kind
                     first = last
                     break
@@ -101,7 +101,7 @@ def _is_ordinary(written: str, groups: list[str]) -> bool:
     return bool(is_decimal or is_list or _DATE_OR_TIME.match(written) or (lone and not is_dialled))
 
 
-def _is_amount(written: str, before: str, after: str) -> bool:
+def is_amount(written: str, before: str, after: str) -> bool:
     leading, trailing = _money()
     # After "1." it is the digits of a fraction, unless it is a mobile number in a numbered list.
     is_listed = _MOBILE.fullmatch(written) and not before.endswith("0.") and not re.match(" ?[×xe][ 0-9+-]", after)

@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import combinations
 from typing import Self
 
 from parakh.corpus.folder import Corpus
@@ -31,7 +32,17 @@ class Scrubber:
 
     def with_spans(self, text: str, spans: Sequence[Span], counted: bool = True) -> tuple[str, list[Span]]:
         """The spans mark the same words as before. One that touches a detail covers all of its replacement."""
-        if not (found := self.searched[text] if text in self.searched else details(text)):
+        return self._without(self.searched[text] if text in self.searched else details(text), text, spans, counted)
+
+    def partly(self, text: str) -> Iterator[str]:
+        """The text as fewer rules would have scrubbed it: with no detail left in, then each one, and so on."""
+        found = details(text)
+        distinct = list(dict.fromkeys(text[start:end] for start, end, _ in found))
+        for left in (left for size in range(len(distinct) + 1) for left in combinations(distinct, size)):
+            yield self._without([one for one in found if text[one.start : one.end] not in left], text, (), False)[0]
+
+    def _without(self, found: list[Detail], text: str, spans: Sequence[Span], counted: bool) -> tuple[str, list[Span]]:
+        if not found:
             return text, list(spans)
         pieces: list[str] = []
         moves: list[tuple[int, int, int, int]] = []

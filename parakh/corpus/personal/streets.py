@@ -42,6 +42,8 @@ def _patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     # A bare number is a house's only before a named street: "12, MG Road", and not "12 road accidents" or "May 12".
     named_street = (
         rf",? (?:{_NAME} ){{1,3}}(?=\p{{Lu}}){street}(?! \p{{Lu}}\p{{Ll}})",
+        # With a letter or a slash in the number, it is a house even if the town follows with no comma.
+        rf"(?<=[0-9][A-F]|[0-9]/[0-9]{{1,3}}),? (?:{_NAME} ){{1,3}}(?=\p{{Lu}}){street}",
         rf", (?:{native}{{1,2}}{street}|{street}{numbered})",
     )
     openings = (
