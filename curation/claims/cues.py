@@ -49,9 +49,14 @@ def _corrects(sentence: str) -> bool:
     opens_with_no = len(first) == 1 and any(phrases(name).has(first[0]) for name in ("negations", "negating_particles"))
     # "The video of the flood is old" passes a verdict, however long its subject is. "An old temple" does not.
     predicates = [at for at in (*falsehoods, *ages) if stop_words().issuperset(found[at + 1 : at + 2])]
+    # So does "The claim that ... is false", at any length.
+    last = max(falsehoods, default=0)
+    is_said_of_it = last >= len(found) - 2 and not stop_words().isdisjoint(found[last - 1 : last + 2])
+    ends_in_verdict = is_said_of_it and any(subject < last for subject in (*media, *reports))
     return (
         opens_with_no
         or any(0 < at - subject <= 2 * _NEAR for subject in media for at in predicates)
+        or ends_in_verdict
         or _are_near([*media, *reports], falsehoods, _NEAR)
         or _are_near(media, ages, 3)
         or _are_near(media, corrections, 2 * _NEAR)

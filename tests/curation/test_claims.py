@@ -25,6 +25,7 @@ def test_a_claim_is_cut_out_and_what_is_no_claim_is_held_back(workspace, tmp_pat
         ("(This story first appeared in our Tamil edition.)", "not_a_claim", False),
         ("Old photo of a flood is shared as last week's", "debunk", True),
         ("मुफ्त राशन वाला यह मैसेज पूरी तरह फर्जी है", "debunk", False),
+        ("The claim that the mayor sold the town's only lake to a hotel is false", "debunk", False),
         ("No, the town has not banned bicycles", "debunk", False),
     ]
     rows, _ = curated(workspace, tmp_path, ("claim", "rating"), [(text, "False") for text, _, _ in cases])
@@ -50,6 +51,15 @@ def test_a_table_whose_fakes_are_debunks_is_caught_and_its_real_rows_stay_whole(
     rows, notes = curated(workspace, tmp_path, ("text", "label"), [(real, "real"), *((t, "fake") for t in DEBUNKS)])
     assert (rows[0]["text"], [row["reason"] for row in rows]) == (real, [None, *["debunk"] * 6])
     assert "6 of the 6 fake rows of table read like debunks, and are held back." in notes
+
+
+@pytest.mark.parametrize(("debunks", "reason"), [(12, "debunk"), (2, None)])
+def test_among_claims_that_are_mostly_headlines_of_fact_checks_a_denial_is_one_too(
+    workspace, tmp_path, debunks, reason
+):
+    texts = [*DEBUNKS[-2:], *(f"No, {prose(n, 20)}" if n < debunks else prose(n, 20) for n in range(22))]
+    rows, _ = curated(workspace, tmp_path, ("claim", "rating"), [(text, "False") for text in texts])
+    assert [row["reason"] for row in (*rows[:3], rows[-1])] == [reason, reason, "debunk", None]
 
 
 def test_a_rumour_that_calls_something_fake_stays_among_other_rumours(workspace, tmp_path):
