@@ -91,8 +91,11 @@ def _scalar(cell: Any) -> str:
 
 
 def _present(cell: Any) -> str:
-    found = _scalar(cell)
-    return "" if len(found) < 5 and found.lower() in _ABSENT else found
+    return "" if is_absent(found := _scalar(cell)) else found
+
+
+def is_absent(found: str) -> bool:
+    return len(found) < 5 and found.lower() in _ABSENT
 
 
 def count(found: str) -> int:

@@ -71,7 +71,7 @@ class Layout(Strict):
             if not text and "title" in found:
                 found["text"] = found.pop("title")
             return Choice(found, unread_claim=claim)
-        if (text or "rating" in found) and "title" not in chosen:
+        if "title" not in chosen:
             found.pop("title", None)  # the fact-checker's headline, which gives the verdict away
         return Choice(found | {"text": claim}, debunk=text)
 

@@ -59,6 +59,9 @@ class Reading:
                     report.refuse(line, BROKEN_TEXT if "UTF-8" in str(error) else f"it cannot be stored: {error}")
                     continue
                 self._complete(given, reading)
+                if contradiction := self._contradiction(reading):
+                    report.refuse(line, contradiction)
+                    continue
                 self._count(report, line, reading)
                 if reading.pictures or reading.page:
                     size += sum(len(p) for p in reading.pictures if isinstance(p, bytes))
@@ -142,6 +145,16 @@ class Reading:
             given.report.picture_addresses += addresses
             if (addresses or arrival.page) and given.report.holds_pictures:
                 record.setdefault("details", {})["hold_pictures"] = True
+
+    def _contradiction(self, arrival: Arrival) -> str | None:
+        """One of the two columns is then about something else, and there is no telling which."""
+        label, rating = arrival.record.get("given_label"), arrival.record.get("rating")
+        if label and rating and label_of(read_verdict(rating, self._settings.ratings)) not in (None, label):
+            return (
+                f"it is labelled {label}, but rated '{rating[:40]}'; "
+                "leave one of them unread with --column label= or --column rating="
+            )
+        return None
 
     def _count(self, report: FileReport, line: int, arrival: Arrival) -> None:
         record = arrival.record

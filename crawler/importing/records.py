@@ -102,9 +102,10 @@ class RowReader:
 
     def text(self, row: TableRow) -> str:
         """A row that has only a headline is that headline."""
-        return cells.text(row.get(self.columns["text"])) or next(
-            filter(None, (cells.value(row.get(name)) for name in self._other_texts)), ""
-        )
+        text = cells.text(row.get(self.columns["text"]))
+        if not cells.is_absent(text):
+            return text
+        return next(filter(None, (cells.value(row.get(name)) for name in self._other_texts)), text)
 
     def _extra(self, row: TableRow) -> dict[str, str]:
         """An object is left out, since its fields are columns of their own."""

@@ -93,6 +93,22 @@ def test_beside_a_claim_the_article_is_its_debunk(workspace, save, stored, colum
     assert stored("text", "title") == [(prose(1), "No it does not"), ("Salt cures colds", None)]
 
 
+def test_beside_a_claim_the_title_is_the_fact_checkers(workspace, save, stored):
+    workspace.import_files(save("a.csv", "title,claim,label\nNo it does not,Salt cures colds,fake\n"), source="s")
+    assert stored("text", "title", "extra") == [("Salt cures colds", None, {"title": "No it does not"})]
+
+
+def test_a_row_whose_label_contradicts_its_rating_is_refused(workspace, save, stored):
+    path = save("a.csv", "text,label,verdict\nSalt cures colds,fake,True\nSalt cures gout,fake,False\n")
+    assert workspace.import_files(path, source="s").bad == 1
+    assert stored("text") == ["Salt cures gout"]
+
+
+def test_a_row_whose_text_was_saved_as_nan_is_its_headline(workspace, save, stored):
+    workspace.import_files(save("a.csv", "title,text,label\nSalt cures colds,nan,fake\n"), source="s")
+    assert stored("text") == ["Salt cures colds"]
+
+
 def test_beside_a_claim_a_column_named_text_is_asked_about(workspace, save, stored):
     with pytest.raises(ParakhError, match="--text claim if 'text' checks the claim"):
         workspace.import_files(save("a.csv", f"claim,text,label\nSalt cures colds,{prose(1)},fake\n"), source="s")
