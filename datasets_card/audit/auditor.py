@@ -162,6 +162,9 @@ class Auditors:
 
     def result(self) -> Audit:
         pairs = {name: auditor.result([]) for name, auditor in self._auditors.items() if name != "all" and len(auditor)}
+        if fair := pairs.get("fair"):
+            # It was not looked at, so it has no figure.
+            pairs["fair"] = fair.model_copy(update={"shortcuts": [s for s in fair.shortcuts if s.check != "source"]})
         if len(self._alignment):
             pairs["misaligned"] = self._alignment.result()
         unread = sorted(set(self._released) - embedded(self._corpus, self._released))

@@ -34,6 +34,7 @@ def test_style_solves_all_and_not_fair(workspace):
     fill(workspace, overlap=0.2)
     release = workspace.release("1")
     assert scores(release.audit)["style"] > 0.72 and scores(release.audit.fair)["style"] < 0.58
+    assert "source" in scores(release.audit) and "source" not in scores(release.audit.fair)
     assert [finding.check for finding in release.audit.fair.findings if finding.severity == "serious"] == []
     findings = {finding.check: finding for finding in release.audit.findings}
     assert (findings["style"].severity, findings["ngrams"].severity) == ("serious", "note")
