@@ -19,7 +19,7 @@ from parakh.datasets_card.pairs.matching import Pair
 
 LEAST_PAIRS = 10
 # A large language is matched afresh only once this share of it is new. Until then, its new rows have no partner.
-_LARGE, _NEW_SHARE = 5_000, 0.05
+_LARGE, _NEW_SHARE = 2_000, 0.05
 _ROWS = Table(
     "fair_rows",
     "language, is_fake, split, story, text, traits, considered DEFAULT false, partner",

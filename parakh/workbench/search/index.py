@@ -167,7 +167,9 @@ def delete_index(corpus: Corpus) -> None:
 def _on_disk(corpus: Corpus, progress: Progress, to_save: Mapping[str, bytes]) -> sqlite3.Connection:
     while True:
         with ExitStack() as stack:
-            db = stack.enter_context(closing(sqlite3.connect(corpus.root / INDEX_FILE, 1, isolation_level=None)))
+            db = stack.enter_context(
+                closing(sqlite3.connect(corpus.root / INDEX_FILE, timeout=1, isolation_level=None))
+            )
             try:
                 SearchIndex(corpus, db).catch_up(progress, to_save)
                 stack.pop_all()
