@@ -5,19 +5,20 @@ clings to a token, and how it is spelt, is worked out once for each distinct tok
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from parakh.corpus.database import EACH, each
 from parakh.corpus.item import Item
 from parakh.corpus.sounds import as_devanagari
 from parakh.corpus.text import loose, normalise, words
-from parakh.workbench.search.spellings import indic_keys, key_of, latin_keys
+from parakh.workbench.search.spellings import indic_keys, key_of, latin_keys, likeliest
 from parakh.workbench.wording import comparable
 
 _FTS = "fts5(text, content='', tokenize=ascii, detail=none, columnsize=0)"
@@ -86,23 +87,27 @@ class WordIndex:
         """With `is_opening`, of all the words that begin so."""
         key = key_of(word).removesuffix("अ") if is_opening and len(word) > 1 else key_of(word)
 
-        def named(keys: Iterable[str]) -> set[str]:
-            sql = "SELECT word FROM json_each(?) AS wanted, spellings ON spellings.key BETWEEN value AND value || ?"
-            return {found for (found,) in self._db.execute(sql, (each(keys), _LAST_CHARACTER * is_opening))}
+        def named(costs: Mapping[str, int]) -> dict[str, int]:
+            """The words that have these keys, each with the least of their costs."""
+            sql = """
+                SELECT word, min(value) FROM json_each(?) AS wanted, spellings
+                ON spellings.key BETWEEN wanted.key AND wanted.key || ? GROUP BY word
+            """
+            return dict(self._db.execute(sql, (orjson.dumps(costs).decode(), _LAST_CHARACTER * is_opening)))
 
         def same(one: str, other: str) -> bool:
             return one.startswith(other) if is_opening else one == other
 
-        alike = named([key])
+        alike = named({key: 0})
         exact = {found for found in alike if same(found, word)}
         if exactly:
             return Spellings(exact, set(), set())
         begins_a_key = cache(self._begins_a_key)
         if word.isascii():
-            indic = named(indic_keys(key, begins_a_key))
+            indic = likeliest(word, named(indic_keys(key, is_opening, begins_a_key)), is_opening)
         else:
             indic = {found for found in alike if same(as_devanagari(found), as_devanagari(word))}
-        return Spellings(exact, indic - exact, named(latin_keys(key, begins_a_key)) - exact)
+        return Spellings(exact, indic - exact, named(latin_keys(key, is_opening, begins_a_key)).keys() - exact)
 
     def holding(self, wanted: Iterable[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The documents that have one of these words, and those that have one in their heading."""
