@@ -238,6 +238,7 @@ def _notes(run: Run, dataset: Dataset, rows: Sequence[Instance]) -> list[str]:
         notes.append("These rows are all of one class, so the metrics that need both are left out.")
     if "picture" not in run.model.modalities and (pictured := sum(bool(row.example.picture) for row in rows)):
         notes.append(f"This detector reads no pictures, so those of {pictured:,} rows were not used.")
-    if leaks := ", ".join(dataset.audit.leaking_fields):
-        notes.append(f"The audit of `{dataset.audited_config}` has serious findings about its {leaks}.")
+    if leaks := ", ".join(f"`{name}`" for name in dataset.audit.leaking_fields):
+        found = f"The audit of `{dataset.audited_config}` found serious shortcuts to the label in {leaks}"
+        notes.append(f"{found}, so the scores on all rows may flatter the detector.")
     return notes

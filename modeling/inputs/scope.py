@@ -22,6 +22,7 @@ _LEAST_SHARE = 0.002  # of the training texts, for a language and script to be k
 _HIGHEST_FLOOR = 0.3
 _FLOOR_QUANTILE = 0.01
 _SHARE_OF_TYPICAL = 0.8
+_ENOUGH_NGRAMS = 6  # about two words
 # Indic text borrows Latin words freely, while English seldom borrows another script.
 _LEAST_NATIVE_SHARE = 0.25
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
@@ -37,6 +38,8 @@ class Scope(Strict):
     foreign_floor: float
     """The same for a text of another language or script. It is not 1, since a language is often only a guess."""
     ngrams: list[str]
+    fewest_ngrams: int = 0
+    """A text with fewer different ones is too short. One common word would otherwise get a confident score."""
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> Self:
@@ -46,6 +49,7 @@ class Scope(Strict):
         # Each text is measured against the others, as a new one would be.
         shares = [np.mean([counts[ngram] > _LEAST_TEXTS for ngram in _ngrams(words)]) for words, _ in texts]
         low, typical = np.quantile(shares, [_FLOOR_QUANTILE, 0.5]).tolist() if shares else (0, 0)
+        shortest = np.quantile([len(set(_ngrams(words))) for words, _ in texts] or [0], _FLOOR_QUANTILE)
         scripts: dict[str, list[str]] = {}
         for (script, language), count in Counter((_script(words), language) for words, language in texts).items():
             if count >= _LEAST_SHARE * len(texts):
@@ -55,6 +59,7 @@ class Scope(Strict):
             floor=min(_HIGHEST_FLOOR, low / 2),
             foreign_floor=max(_HIGHEST_FLOOR, _SHARE_OF_TYPICAL * typical),
             ngrams=sorted(ngram for ngram, count in counts.items() if count >= _LEAST_TEXTS),
+            fewest_ngrams=min(_ENOUGH_NGRAMS, int(shortest / 2)),
         )
 
     @cached_property
@@ -70,9 +75,12 @@ class Scope(Strict):
             if (script := _script(words)) not in self.scripts:
                 return f"The detector was not trained on the {script} script."
             if example.language and self.scripts[script] and example.language not in self.scripts[script]:
-                language = "this language" if example.language == "other" else english_name(example.language)
+                name = english_name(example.language)
+                language = "this language" if name == example.language else name
                 return f"The detector was not trained on {language} in the {script} script."
-        return "The detector knows almost none of the words." if familiarity <= self.floor else None
+        if familiarity <= self.floor:
+            return "The detector knows almost none of the words."
+        return "The text is too short to judge." if len(set(_ngrams(words))) < self.fewest_ngrams else None
 
 
 def _words(text: str) -> list[str]:

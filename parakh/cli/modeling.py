@@ -321,8 +321,11 @@ def _render_experiment(result: Experiment) -> None:
 def _render_predictions(predictions: Sequence[Prediction]) -> None:
     from parakh.detection.tables import percent
 
-    rows = ((one.id, one.label or "none", percent(one.probability_fake), _opening(one.text)) for one in predictions)
-    table(("Id", "Label", "Fake", "Text"), rows)
+    def cells(one: Prediction) -> tuple[object, ...]:
+        why = f"({one.reason}) " if one.reason and len(predictions) > 1 else ""
+        return one.id, one.label or "none", percent(one.probability_fake), why + _opening(one.text)
+
+    table(("Id", "Label", "Fake", "Text"), map(cells, predictions))
     for one in predictions:
         _render_fact_checks(one)
 

@@ -14,6 +14,7 @@ from parakh.modeling.evaluation.experiments import Experiment
 from parakh.modeling.explaining.explain import Explanation, Weighted
 from parakh.modeling.explaining.summary import Explanations
 from parakh.modeling.inputs.examples import Picture
+from parakh.workbench.pages import with_code
 
 _THUMBNAIL = (480, 480)
 
@@ -66,6 +67,7 @@ def _write(path: Path, template: str, **values: Any) -> None:
         "verdict": tables.verdict_remark,
         "weights": tables.weight_table,
         "cited": tables.fact_check_remark,
+        "with_code": with_code,
     }
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(pages.get_template(f"{template}.html.jinja").render(values), encoding="utf-8")

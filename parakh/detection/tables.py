@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from parakh.modeling.base.metrics import Estimate
 from parakh.modeling.base.model import MemberScore
+from parakh.modeling.evaluation.behaviour import Flips
 from parakh.modeling.evaluation.evaluate import Evaluation, Scored
 from parakh.modeling.evaluation.experiments import Comparison, Experiment
 from parakh.modeling.explaining.explain import Explanation
@@ -69,7 +70,7 @@ def record_tables(record: Record) -> Iterator[Table]:
 def shortcut_remark(shortcut: Shortcut | None) -> str:
     if not shortcut:
         return "The dataset has no audit that names a shortcut to compare with."
-    found = f"The best shortcut in the audit of `{shortcut.config}` ({shortcut.check})"
+    found = f"The best shortcut in the audit of `{shortcut.config}`, the trait `{shortcut.check}`,"
     return f"{found} has a balanced accuracy of {shortcut.balanced_accuracy:.3f}."
 
 
@@ -82,7 +83,7 @@ def threshold_remark(threshold: float) -> str:
 
 def evaluation_remarks(result: Evaluation) -> Iterator[str]:
     if abstained := sum(result.abstained.values()):
-        reasons = " ".join(f"{reason} ({count:,})" for reason, count in result.abstained.items())
+        reasons = " ".join(f"{reason.removesuffix('.')} ({count:,})." for reason, count in result.abstained.items())
         yield f"The detector abstained on {abstained:,} of {abstained + result.rows:,} rows, left out here. {reasons}"
     yield threshold_remark(result.threshold)
     for where, compared in ((" on `fair`", result.fair), ("", result)):
@@ -105,7 +106,7 @@ def evaluation_tables(result: Evaluation) -> Iterator[Table]:
         yield Table(
             "Changes that should not matter",
             ("Change", "Rows", "Abstained", "Labels flipped"),
-            [(name, one.rows, one.abstained, percent(one.share)) for name, one in result.flips.items()],
+            [(name, one.rows, one.abstained, _flipped(one)) for name, one in result.flips.items()],
         )
     if result.members:
         yield Table("The models inside it", ("Member", "Macro-F1"), list(result.members.items()))
@@ -142,8 +143,8 @@ def summary_tables(result: Explanations) -> Iterator[Table]:
         yield Table("Checks of the explanations", ("Check", "Mean"), rows)
     if sum(bool(item.label) for item in result.items) > 1:
         heading = "Mean attention" if result.items[0].method == "attention" else "Mean weight towards fake"
-        words = [(one.word, one.texts, f"{one.weight:+.3f}") for one in result.words]
-        yield Table("The words that weigh most over all items", ("Word", "Texts", heading), words)
+        words = [(one.word, one.texts, f"{one.weight:+.3f}", f"{one.weight * one.texts:+.3f}") for one in result.words]
+        yield Table("The words that weigh most over all items", ("Word", "Texts", heading, "In all"), words)
         sizes = [(name, _figure(size)) for name, size in result.modalities.items()]
         if len(sizes) > 1:
             yield Table("What the detector goes by", ("Modality", "Mean size of weight"), sizes)
@@ -184,6 +185,12 @@ def weight_table(item: Explanation) -> Table:
 
 def percent(share: float | None) -> str | None:
     return None if share is None else f"{share:.1%}"
+
+
+def _flipped(flips: Flips) -> str | None:
+    """Where most rows got no label, a bare share would seem to be of them all."""
+    of_the_rest = f" of the other {flips.rows - flips.abstained:,}" * bool(flips.abstained)
+    return None if flips.share is None else f"{flips.share:.1%}{of_the_rest}"
 
 
 def _metrics_table(title: str, model: str, metrics: Mapping[str, Estimate], baseline: Mapping[str, Estimate]) -> Table:

@@ -29,7 +29,7 @@ def templates() -> Environment:
     found.filters |= {
         "number": "{:,}".format,
         "percent": "{:.0%}".format,
-        "with_code": _with_code,
+        "with_code": with_code,
         "written_in": _written_in,
         "language_name": english_name,
         "drop_meaning": drop_meaning,
@@ -48,7 +48,7 @@ def thumbnail(content: bytes, side: int) -> bytes:
     return file.getvalue()
 
 
-def _with_code(sentence: str) -> Markup:
+def with_code(sentence: str) -> Markup:
     """One of Parakh's own sentences, with what it has between backticks set as code."""
     return Markup(_CODE.sub(r"<code>\1</code>", str(escape(sentence))))
 

@@ -77,6 +77,13 @@ def test_gibberish_in_a_language_of_training_is_declined(linear):
     assert "almost none of the words" in linear.predict("झटठ ढणथ घछफ", language="hi").reason
 
 
+def test_a_word_or_two_is_too_short_unless_training_had_such_texts():
+    sentences = [Example(f"सरकार ने {word} की घोषणा कर दी है", "hi") for word in ("योजना", "छुट्टी", "परीक्षा")] * 9
+    assert "too short" in Scope.of(sentences).objection(Example("है है है है", "hi"))
+    assert Scope.of(sentences).objection(Example("छुट्टी की घोषणा", "hi")) is None
+    assert Scope.of([*sentences, Example("की", "hi"), Example("दी", "hi")]).objection(Example("है", "hi")) is None
+
+
 def test_chinese_is_known_by_its_characters():
     rng = Random(0)
     texts = ["".join(rng.choices("大桥今天关闭了政府农民电力", k=12)) for _ in range(51)]
