@@ -70,7 +70,7 @@ class Contents:
                 source = unusable.most_common(1)[0][0]
                 raise ParakhError(
                     f"{unusable.total():,} of the {len(self.numbers):,} rows would have neither a text nor an address "
-                    f"to fetch one from, since {', '.join(sorted(unusable))} shares only links by default. Say what "
+                    f"to fetch one from, since `share` is not set for {', '.join(sorted(unusable))}. Say what "
                     f'you may share in sources.toml, with a [[source]] that has name = "{source}" and share = "text", '
                     '"statement", "links" or "none".'
                 )

@@ -25,7 +25,7 @@ def what_is_behind(
     """What the curator should know of the steps, after a release."""
     yield from (f"{report.step}: {note}" for report in reports for note in report.notes)
     if lost := sum(layer == "images" for _, layer, _ in corpus.store.failures()):
-        yield f"{lost:,} items lack a picture that cannot be read. `parakh status` lists them."
+        yield f"Items with a picture that cannot be read: {lost:,}. `parakh status` lists them."
     told = {report.step for report in reports}
     if behind := [name for name in unfinished if name not in told and pipeline.steps[name].has_run(corpus)]:
         yield f"New or changed rows lack the results of {', '.join(behind)}. Run `parakh curate` first."

@@ -1,5 +1,6 @@
 """What a model can do with the texts: with their style alone, and with their character n-grams."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -69,6 +70,8 @@ def _by_style(rows: Sequence[Sampled], labels: Labels) -> tuple[NDArray[np.float
     if not telling:
         return log_odds, ""
     _, name, fake, real, pool = max(telling)
+    # A bare mark would read as the sentence's own punctuation.
+    name = re.sub("(?<=mark )(.)$", r"“\1”", name.replace("of the mark \n", "line breaks"))
     return log_odds, f"{f'in {pool}, ' if pool else ''}{fake:.0%} of fake and {real:.0%} of real rows have {name}"
 
 
