@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from parakh.api.access import listed_ids
 from parakh.api.searching import Searching
-from parakh.corpus.datafiles import validated
 from parakh.corpus.folder import Corpus, WorkspaceBusyError
 from parakh.corpus.rows import Row
 
@@ -85,8 +84,9 @@ class Editing(Searching):
         """
         given = dict(locals())
         from parakh.curation.override import Correction
+        from parakh.workbench.editing.corrections import correction_of
 
-        correction = validated(Correction, {name: given[name] for name in Correction.model_fields}, "The override")
+        correction = correction_of({name: given[name] for name in Correction.model_fields}, "The override")
         named = listed_ids(ids)
         return self._override(lambda corpus: dict.fromkeys(corpus.store.required(named), correction), by, dry_run)
 

@@ -131,7 +131,7 @@ class Searching(Access):
     def export_to(
         self,
         out: str | PathLike[str] | BinaryIO,
-        ids: Iterable[str] | None = None,
+        ids: "Iterable[str] | Found | None" = None,
         *,
         variants: bool = False,
         format: str | None = None,
@@ -140,14 +140,20 @@ class Searching(Access):
 
         Args:
             out: A new file, or an open one.
-            ids: Only these items, in this order.
+            ids: Only these items, in this order. Given the result of `find`, JSON Lines and CSV also hold its
+                `suspicion` and `similarity`, unless you ask for variants.
             variants: Follow each item with its variants.
             format: `jsonl`, `csv` or `parquet`. By default, the ending of the file's name.
         """
         from parakh.workbench.exporting import format_of, write_rows
+        from parakh.workbench.search.found import Found
 
         with self._reading() as corpus:
-            fields, exported = all_fields(corpus), self.export(ids, variants=variants)
+            fields = all_fields(corpus)
+        if isinstance(ids, Found):
+            exported = self.export(ids.ids, variants=True) if variants else iter(ids)
+        else:
+            exported = self.export(ids, variants=variants)
         if not isinstance(out, str | PathLike):
             return write_rows(exported, fields, out, format_of(None, format))
         chosen = format_of(path := Path(out).expanduser(), format)

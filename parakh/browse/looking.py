@@ -69,7 +69,7 @@ def items() -> str | Response | tuple[str, int]:
 @pages.get("/items.<any(csv, jsonl, parquet):ending>")
 def download(ending: str) -> Response:
     file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-    context().workspace.export_to(file, search(request.args).ids, format=ending)
+    context().workspace.export_to(file, search(request.args), format=ending)
     file.seek(0)
     return send_file(file, "application/octet-stream", as_attachment=True, download_name=f"{context().name}.{ending}")
 

@@ -63,7 +63,7 @@ def override(
                 named,
                 reason=reason,
                 label=label and label.lower(),
-                language=language and language.lower(),
+                language=language,
                 statement=statement,
                 topic=topic,
                 story=story and story.lower(),
@@ -130,6 +130,8 @@ def purge(
 def _render_one(row: Row, edit: Edit) -> None:
     state = f"dropped ({row['reason']})" if row["reason"] else "kept"
     say(f"{row['id']} is {state}, with label {row['label'] or 'none'} and language {row['language'] or 'unknown'}.")
+    if others := [change.column for change in edit.changes if change.column not in ("status", "label", "language")]:
+        say(f"The override changed its {' and '.join(dict.fromkeys(others))}.")
     if copies := edit.copies:
         say(f"It reached {copies + 1:,} items: this one and its {copies:,} {'copy' if copies == 1 else 'copies'}.")
     _render_ending(edit)

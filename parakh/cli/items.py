@@ -93,8 +93,8 @@ def export(
 ) -> None:
     """Print every item, dropped ones too, or those that `find` would give, as JSON Lines, CSV or Parquet."""
     with opened(context) as workspace:
-        ids = filters.found_in(workspace).ids if filters else None
-    count = workspace.export_to(out or sys.stdout.buffer, ids, variants=variants, format=format_)
+        found = filters.found_in(workspace) if filters else None
+    count = workspace.export_to(out or sys.stdout.buffer, found, variants=variants, format=format_)
     if out:
         report({"path": out, "rows": count}, as_json, lambda _: say(f"Wrote {count:,} rows to {out}"))
 

@@ -15,6 +15,7 @@ import typer
 from parakh.api.workspace import Workspace
 from parakh.cli.output import remark
 from parakh.corpus.errors import ParakhError
+from parakh.workbench.wording import spelt
 
 if TYPE_CHECKING:
     from parakh.workbench.search.found import Found
@@ -83,7 +84,7 @@ class Filters:
     def found_in(self, workspace: Workspace) -> Found:
         given = {name: value for name, value in vars(self).items() if value is not None}
         found = workspace.find(*given.pop("words", ()), **given)
-        for note in found.notes:
+        for note in filter(None, (*found.notes, spelt(" ".join(self.words or ()), found.spellings))):
             remark(note)
         return found
 

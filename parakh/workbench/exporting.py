@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,7 +15,8 @@ from parakh.corpus.fields import Field
 from parakh.corpus.rows import Row
 
 FORMATS = ("jsonl", "csv", "parquet")
-_FIRST = ("id", "label", "status", "reason", "language", "topic", "statement", "title", "text")
+_ADDED = ("suspicion", "similarity")  # by some searches
+_FIRST = ("id", "label", "status", "reason", *_ADDED, "language", "topic", "statement", "title", "text")
 _ROW_GROUP = 5_000
 
 
@@ -48,9 +49,13 @@ def _write_csv(rows: Iterator[Row], columns: Mapping[str, Field], file: BinaryIO
     # Excel needs the byte-order mark to read Indic text.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     try:
-        writer = csv.DictWriter(text, list(dict.fromkeys((*_FIRST, *columns, STAMP))), extrasaction="ignore")
+        first = list(islice(rows, 1))
+        names = dict.fromkeys(name for name in (*_FIRST, *columns) if name in columns or (first and name in first[0]))
+        writer = csv.DictWriter(text, [*names, STAMP], extrasaction="ignore")
         writer.writeheader()
-        writer.writerows(map(cells, rows))
+        for row in chain(first, rows):
+            in_words = {"suspicion": " ".join(row["suspicion"]["reasons"])} if "suspicion" in row else {}
+            writer.writerow(cells(row | in_words))
     finally:
         text.detach()
 

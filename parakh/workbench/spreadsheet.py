@@ -11,12 +11,12 @@ from zlib import crc32
 
 import orjson
 
-from parakh.corpus.datafiles import validated
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
 from parakh.corpus.rows import Row, rows
 from parakh.corpus.text import normalise
 from parakh.curation.override import NONE, OWN_STORY, Correction
+from parakh.workbench.editing.corrections import correction_of
 
 STAMP = "as_exported"
 EDITABLE = ("label", "status", "language", "topic", "statement", "group", "duplicate_of")
@@ -26,6 +26,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 _ID = re.compile("[0-9a-f]{20}")
 _NUMBER = re.compile(r"[0-9.,]+(e[+-]?[0-9]+)?|inf|#num!")
 _STAMPED = re.compile(rf"id-({_ID.pattern})-([0-9a-f]{{{6 * len(_WATCHED)}}})")
+_FAULTS_LISTED = 20
 _CELL_SIZE = 10_000  # characters that are compared, since a spreadsheet cuts a long cell short
 
 
@@ -91,17 +92,29 @@ class Sheet:
             yield f"No override can set `{name}`, so its changes were left out, the first on line {line}."
 
     def corrections(self, corpus: Corpus, reason: str) -> dict[int, Correction]:
+        """One fault stops them all. The error lists the faults together, so that one sitting can mend them."""
+        correction_of({"reason": reason, "keep": True}, "The override")
         numbers = corpus.store.numbers(id_ for _, id_, _, _ in self._changed)
-        if unknown := next((row for row in self._changed if row[1] not in numbers), None):
-            raise ParakhError(f"{self._path}, line {unknown[0]}: there is no item with the id '{unknown[1]}'.")
+        current = rows(corpus, corpus.store.items([numbers[id_] for _, id_, _, _ in self._changed if id_ in numbers]))
         found: dict[int, Correction] = {}
-        current = rows(corpus, corpus.store.items([numbers[id_] for _, id_, _, _ in self._changed]))
-        for (line, id_, values, is_stamped), row in zip(self._changed, current, strict=True):
+        faults = []
+        for line, id_, values, is_stamped in self._changed:
+            place = f"{self._path}, line {line}"
+            if id_ not in numbers:
+                faults.append(f"{place}: there is no item with the id '{id_}'.")
+                continue
+            row = next(current)
             changed = {n: value for n, value in values.items() if is_stamped or _checksum(value) != _checksum(row[n])}
-            if asked := dict(self._asked(changed, line)):
-                correction = validated(Correction, {"reason": reason, **asked}, f"{self._path}, line {line}")
-                if found.setdefault(numbers[id_], correction) != correction:
-                    raise ParakhError(f"{self._path}, line {line}: an earlier line changes {id_} in another way.")
+            try:
+                if asked := dict(self._asked(changed, line)):
+                    correction = correction_of({"reason": reason, **asked}, place)
+                    if found.setdefault(numbers[id_], correction) != correction:
+                        faults.append(f"{place}: an earlier line changes {id_} in another way.")
+            except ParakhError as error:
+                faults.append(str(error))
+        if faults:
+            more = f", and {len(faults) - _FAULTS_LISTED:,} more lines have a fault" * (len(faults) > _FAULTS_LISTED)
+            raise ParakhError("\n".join([*faults[:_FAULTS_LISTED], f"Nothing was changed{more}."]))
         return found
 
     def _asked(self, changed: Mapping[str, str], line: int) -> Iterator[tuple[str, str | bool]]:

@@ -1,6 +1,6 @@
 """How a row is put into words, in the terminal and on the pages alike."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ _TOLD_ELSEWHERE = frozenset(
         *("images", "picture_fit", "evidence", "rationales", "synthetic"),
     )
 )
+_SPELLINGS_LISTED = 12
 comparable = lru_cache(maxsize=100_000)(loose)
 
 
@@ -27,6 +28,14 @@ def headline(row: Row) -> str:
     what = " ".join(filter(None, (row["label"], "fact-check" if row["kind"] == "factcheck" else row["kind"])))
     fate = f"dropped ({row['reason']})" if row["reason"] else row["label"] and row["split"] and f"in {row['split']}"
     return ", ".join(filter(None, (what, row["language"], f"from {row['source']}", fate)))
+
+
+def spelt(typed: str, spellings: Set[str]) -> str:
+    """Which other words a search took its own for. Empty if there are none."""
+    if not (others := sorted(spellings - set(map(comparable, words(typed))))):
+        return ""
+    listed = ", ".join(others[:_SPELLINGS_LISTED]) + " and others" * (len(others) > _SPELLINGS_LISTED)
+    return f"This also finds {listed}. Put a word in double quotes for one spelling."
 
 
 def picture_fit(row: Row) -> str:

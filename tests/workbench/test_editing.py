@@ -168,6 +168,23 @@ def test_only_the_cells_that_were_changed_count(own, sheet, tmp_path, name):
     assert decided(own) == before
 
 
+def test_every_wrong_cell_is_listed_at_once_with_what_it_takes(own, sheet, tmp_path):
+    sheet["nukta"]["label"], sheet["urdu"]["language"], sheet["telugu"]["language"] = "flase", "Urdoo", "Hindi"
+    with pytest.raises(ParakhError) as raised:
+        own.apply_sheet(saved(sheet, tmp_path / "review.csv"), reason="Why")
+    assert [line.partition(": ")[2] or line for line in str(raised.value).splitlines()] == [
+        "`language` takes a language's code, such as hi, and not 'urdoo'.",
+        "`label` takes fake, real or none, and not 'flase'.",
+        "Nothing was changed.",
+    ]
+
+
+def test_a_language_that_would_drop_its_items_is_pointed_out(own):
+    assert own.override_many([id_of("urdu")], language="Hindi", reason="Why", dry_run=True).notes == []
+    [note] = own.override_many([id_of("urdu")], language="ta", reason="Why").notes
+    assert "lacks ta" in note and rows_by_name(own)["urdu"]["reason"] == "language"
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [

@@ -1,11 +1,13 @@
 import csv
 import json
+import sqlite3
 
 import pyarrow.parquet as pq
 import pytest
 
 from parakh import ParakhError
 from parakh.corpus.folder import Corpus
+from parakh.workbench.search.words import SCHEMA, WordIndex
 from tests.support.newsroom import FORMULA, RUMOUR, id_of, names, rows_by_name
 from tests.support.pages import prose
 from tests.support.released import add
@@ -36,6 +38,30 @@ from tests.support.workspaces import parakh
 )
 def test_a_word_is_found_in_its_other_spellings_and_in_translations(newsroom, typed, expected):
     assert set(names(newsroom.find(typed))) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("pani", {"पानी", "పని"}),
+        ("bada", {"बडा"}),
+        ("band", {"बंद"}),
+        ("gandhi", {"गांधी"}),
+        ("rama", {"రామ"}),
+        ("video", {"वीडियो"}),
+        ("police", {"पुलिस"}),
+        ("vaccine", {"वैक्सीन"}),
+        ("bank", {"बैंक"}),
+        ("pak*", {"पाकिस्तान"}),
+    ],
+)
+def test_a_romanised_word_finds_what_people_mean_by_it_and_not_all_that_it_could_spell(typed, expected):
+    db = sqlite3.connect(":memory:")
+    db.executescript(";".join(SCHEMA))
+    with (index := WordIndex(db)).adding(few=False):
+        corpus = "पानी अपनी పని बड़ा बाद बाढ़ बंद भद्दा गांधी गंदी राम రామ वीडियो पुलिस वैक्सीन बैंक पाकिस्तान"
+        index.add([(1, b"", corpus.encode())])
+    assert index.spellings(typed.rstrip("*"), typed.endswith("*"), exactly=False).indic == expected
 
 
 @pytest.mark.parametrize(
@@ -150,7 +176,9 @@ def test_a_finding_leads_to_the_rows_that_show_it(workspace):
 
 
 def test_the_command_prints_rows_as_export_does_or_a_summary(newsroom):
-    lines = parakh(newsroom, "find", "pani", "--label", "fake", "--json").stdout.splitlines()
+    ran = parakh(newsroom, "find", "pani", "--label", "fake", "--json")
+    assert "This also finds paani, पानी, પાણી." in ran.stderr
+    lines = ran.stdout.splitlines()
     assert sorted(map(json.loads, lines), key=str) == sorted(
         newsroom.export(map(id_of, ("nukta", "romanised"))), key=str
     )
@@ -165,6 +193,15 @@ def test_export_takes_the_filters_and_writes_a_csv_that_runs_no_formula(newsroom
     assert list(rows) == names(newsroom.find(source="posts", label="fake"))
     assert (rows["formula"]["text"], rows["rumour"]["text"]) == (f"'{FORMULA}", RUMOUR)
     assert "may hold your changes" in parakh(newsroom, *arguments).stderr
+
+
+def test_exported_suspects_come_with_their_reasons(newsroom, tmp_path):
+    path = tmp_path / "review.csv"
+    assert parakh(newsroom, "export", "--suspect", "--out", path).returncode == 0
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reasons = {row["external_id"]: row["suspicion"] for row in csv.DictReader(file)}
+    assert f"Its copy {id_of('contrary copy')} has another label." in reasons["contrary"]
+    assert newsroom.apply_sheet(path, reason="Unchanged", dry_run=True).ids == []
 
 
 def test_parquet_holds_what_json_lines_do(newsroom, tmp_path):

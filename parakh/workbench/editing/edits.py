@@ -122,6 +122,8 @@ def _described(corpus: Corpus, plan: Plan) -> Edit:
         changes.update(_changes(item, correction))
         crossing += len({item.split, splits.get(correction.story or "")} - {None}) > 1
     notes = [f"Left out: {len(plan.refused):,} of the items. {plan.refused[0]}"] if plan.refused else []
+    if unwanted := sorted({one.language for one in reached.values() if one.language} - {*corpus.settings.languages}):
+        notes.append(f"`languages` in parakh.toml lacks {', '.join(unwanted)}, so items of that language are dropped.")
     if crossing:
         notes.append(
             f"In another split than their new story: {crossing:,} of the items. No item changes its split, so the "

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
+from itertools import tee
 from typing import TYPE_CHECKING, overload
 
 from parakh.corpus.folder import Corpus
@@ -50,9 +51,9 @@ class Found(Sequence[Row]):
 
     def __iter__(self) -> Iterator[Row]:
         with self._reading() as corpus:
-            for item in corpus.store.items(self._matches.numbers):
-                added = {name: value(item.number) for name, value in self._matches.columns.items()}
-                yield next(rows(corpus, [item])) | added
+            items, again = tee(corpus.store.items(self._matches.numbers))
+            for item, row in zip(items, rows(corpus, again), strict=True):
+                yield row | {name: value(item.number) for name, value in self._matches.columns.items()}
 
     def __repr__(self) -> str:
         return f"<{len(self):,} items found>"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from parakh.corpus.folder import Corpus
 from parakh.corpus.item import Item
+from parakh.corpus.languages import english_name
 from parakh.corpus.rows import Row, all_fields, rows
 from parakh.corpus.runner import Progress, Runner
 from parakh.corpus.text import fold
@@ -122,9 +123,10 @@ class Search:
         self._scores = np.resize(suspects.scores, len(self._selected))
         self._matches.columns["suspicion"] = lambda number: vars(suspects.suspicion(number))
         if suspects.unmodelled:
+            languages = ", ".join(map(english_name, suspects.unmodelled))
             self._matches.notes.append(
-                f"There are too few rows of one label for a model in {', '.join(suspects.unmodelled)}, so only "
-                "stories and fact-checks were compared there."
+                f"There are too few rows of one label for a model in {languages}, so only stories and fact-checks "
+                "were compared there."
             )
         return self._scores > 0
 
