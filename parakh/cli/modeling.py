@@ -188,7 +188,7 @@ def predict(
         for prediction in predictions:
             write_json(prediction)
     elif not out:
-        _render_predictions(predictions)
+        _render_predictions(predictions, detector.record.calibration.threshold)
 
 
 @app.command()
@@ -318,14 +318,17 @@ def _render_experiment(result: Experiment) -> None:
     _render(experiment_tables(result), [shortcut_remark(result.shortcut), *result.notes])
 
 
-def _render_predictions(predictions: Sequence[Prediction]) -> None:
-    from parakh.detection.tables import percent
+def _render_predictions(predictions: Sequence[Prediction], threshold: float) -> None:
+    from parakh.detection.tables import percent, threshold_remark
 
     def cells(one: Prediction) -> tuple[object, ...]:
         why = f"({one.reason}) " if one.reason and len(predictions) > 1 else ""
         return one.id, one.label or "none", percent(one.probability_fake), why + _opening(one.text)
 
     table(("Id", "Label", "Fake", "Text"), map(cells, predictions))
+    # "real" beside 54% fake would look like a mistake.
+    if any(one.probability is not None and one.probability < 0.5 for one in predictions):
+        say(threshold_remark(threshold))
     for one in predictions:
         _render_fact_checks(one)
 

@@ -11,6 +11,7 @@ from parakh.modeling.base.calibration import Calibration
 from parakh.modeling.base.metrics import Outcomes, difference, estimate, measure
 from parakh.modeling.inputs.dataset import Shortcut, read_dataset
 from parakh.modeling.inputs.examples import FAKE, REAL, Example, Sample
+from tests.support.browser import loopback_page
 from tests.support.releases import SIGNS, planted, variant, write_release
 
 
@@ -171,6 +172,16 @@ def test_the_score_on_fair_comes_first(linear, tmp_path):
     assert {row.example.source for row in read_dataset(release, "fair").rows} == {None}
     assert parakh.train("linear", release, tmp_path / "run").record.fair_validation["accuracy"].value == 0.25
     assert "macro_f1 on `fair`" in (tmp_path / "run/README.md").read_text()
+
+
+def test_the_page_fits_a_phone_and_follows_dark_mode(linear, release, tmp_path):
+    linear.evaluate(release, html=tmp_path / "scores.html")
+    with loopback_page() as page:
+        page.set_viewport_size({"width": 390, "height": 800})
+        page.emulate_media(color_scheme="dark")
+        page.goto((tmp_path / "scores.html").as_uri())
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 22)"
+        assert not page.evaluate("[...document.querySelectorAll('div')].some(it => it.scrollWidth > it.clientWidth)")
 
 
 def test_scoring_the_training_rows_is_pointed_out(linear, release):
