@@ -1,14 +1,14 @@
 """What the picture model is worth on VERITE, in the `picture_fit` step and in detectors.
 
-python -m benchmarks.pictures [MODEL...]
+python -m benchmarks.pictures [--rows N] [MODEL...]
 
 The rows are VERITE's true and out-of-context ones, so every caption has both a photo that fits and one that does not.
 """
 
+import argparse
 import csv
 import os
 import shutil
-import sys
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
@@ -46,16 +46,16 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
 _IN_FOLDS = ("joint", "clip", "linear")
 
 
-def release() -> Path:
-    folder = benchmark_folder() / "pictures" / "release"
+def release(count: int | None) -> Path:
+    folder = benchmark_folder() / f"pictures-{count or 'all'}" / "release"
     if not folder.is_dir():
         with TemporaryDirectory() as scratch:
             copy = Path(shutil.copytree(Path(os.environ["PARAKH_EVAL_DATA"], "labelled/verite"), Path(scratch, "data")))
             with (table := copy / "VERITE.csv").open(encoding="utf-8", newline="") as file:
                 header, *rows = csv.reader(file)
             with table.open("w", encoding="utf-8", newline="") as file:
-                wanted = (row for row in rows if row[3] != "miscaptioned" and (copy / row[2]).exists())
-                csv.writer(file).writerows([header, *wanted])
+                wanted = [row for row in rows if row[3] != "miscaptioned" and (copy / row[2]).exists()]
+                csv.writer(file).writerows([header, *wanted[:count]])
             workspace = parakh.Workspace.init(Path(scratch, "workspace"))
             (workspace.root / "parakh.toml").write_text(_SETTINGS, encoding="utf-8")
             workspace.import_files(table, source="verite", format="verite")
@@ -114,5 +114,9 @@ def report_detectors(folder: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    report_step(release())
-    report_detectors(release(), sys.argv[1:] or list(MODELS))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("models", nargs="*", default=list(MODELS))
+    parser.add_argument("--rows", type=int, help="only the first so many")
+    asked = parser.parse_args()
+    report_step(release(asked.rows))
+    report_detectors(release(asked.rows), asked.models)
