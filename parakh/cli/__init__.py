@@ -48,6 +48,8 @@ def _options(
 
 
 def main() -> None:
+    # Arrow's own allocator reserves a gigabyte at once, which counts against a job's cap on memory.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         app(prog_name="parakh")
     except BrokenPipeError:
