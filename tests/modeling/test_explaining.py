@@ -123,7 +123,7 @@ def test_a_sample_of_a_dataset_gives_global_words_and_measures(hemt, release):
 @pytest.mark.parametrize("text", ["नदी", "🙏🙏", "नदी नदी"])
 def test_the_shortest_texts_are_explained(hemt, text):
     for method in ("deletion", "shap", "lime", "attention"):
-        assert len(hemt.explain(text, method=method, measure=True).words) == text.count("नदी")
+        assert len(hemt.explain(text, method=method, measure=True, abstain=False).words) == text.count("नदी")
 
 
 def test_a_model_with_no_attention_says_so(linear):
