@@ -95,7 +95,7 @@ def test_clip_learns_from_pictures_and_refuses_another_checkpoint(tmp_path, rele
     clip = tiny_clip(tmp_path / "clip")
     detector = parakh.train("clip", releases["picture"], tmp_path / "run", encoder=clip, head_learning_rate=5e-3)
     assert detector.evaluate(releases["picture"]).accuracy > 0.9
-    assert parakh.load_detector(tmp_path / "run").predict("नदी " * 200) == detector.predict("नदी " * 200)
+    assert parakh.load_detector(tmp_path / "run").predict("सरकार नदी " * 100) == detector.predict("सरकार नदी " * 100)
     with pytest.raises(ParakhError, match="not a CLIP checkpoint"):
         parakh.train("clip", releases["picture"], tmp_path / "other", encoder=tiny["encoder"])
 

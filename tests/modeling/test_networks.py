@@ -87,7 +87,7 @@ def test_the_alignment_head_learns_which_picture_fits(tmp_path, tiny_hemt):
 
 
 def test_an_untrained_alignment_head_says_nothing(hemt):
-    assert hemt.predict("सरकार", picture(COLOURS[0])).picture_fit is None
+    assert hemt.predict("सरकार नदी", picture(COLOURS[0])).picture_fit is None
 
 
 def test_an_unknown_source_is_scored_as_no_source(hemt):

@@ -95,7 +95,7 @@ def test_two_processes_train_one_model(tiny_hemt, tmp_path):
     settings = tiny_hemt | {"epochs": 7, "patience": 7}
     script = f"""
 import parakh
-print(parakh.train("hemt", {str(release)!r}, {str(tmp_path / "run")!r}, **{settings}).predict("नदी").probability)
+print(parakh.train("hemt", {str(release)!r}, {str(tmp_path / "run")!r}, **{settings}).predict("सरकार नदी").probability)
 """
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
@@ -111,7 +111,7 @@ print(parakh.train("hemt", {str(release)!r}, {str(tmp_path / "run")!r}, **{setti
             process.kill()
     saved = parakh.load_detector(tmp_path / "run")
     assert saved.record.rows["train"] == 97
-    assert said == pytest.approx([saved.predict("नदी").probability] * 2, abs=1e-5)
+    assert said == pytest.approx([saved.predict("सरकार नदी").probability] * 2, abs=1e-5)
     assert saved.evaluate(release).accuracy > 0.85
 
 
@@ -189,7 +189,7 @@ def test_the_paper_preset_has_the_papers_settings_and_trains(release, tiny, tmp_
         "text.model.embeddings.word_embeddings.weight",
         "picture.model.embedder.embedder.convolution.weight",
     } <= set(weights(tmp_path))
-    assert parakh.load_detector(tmp_path).predict("नदी " * 900).label
+    assert parakh.load_detector(tmp_path).predict("सरकार नदी " * 450).label
 
 
 def test_any_checkpoint_is_a_baseline(release, tiny, tmp_path):
