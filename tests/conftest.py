@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from tests.support.studio import Server
 from tests.support.workspaces import configure
 
 os.environ["PARAKH_MODELS"] = "small"
+# A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 _NO_DATA = "set PARAKH_EVAL_DATA to the folder of third-party evaluation data"
 
 

@@ -56,8 +56,10 @@ def _blobs(contrast: NDArray[Any]) -> NDArray[np.float64]:
     """The level, y and x of the strongest peaks, to a fraction of a step."""
     highest = contrast
     for axis in range(3):
-        stacked = np.moveaxis(highest, axis, 0)
-        highest = np.moveaxis(np.maximum(np.maximum(stacked[:-2], stacked[2:]), stacked[1:-1]), 0, axis)
+        stacked = highest.swapaxes(0, axis)
+        # In two statements, since mypy takes minutes over NumPy's overloads when they nest.
+        outer: NDArray[Any] = np.maximum(stacked[:-2], stacked[2:])
+        highest = np.asarray(outer.clip(stacked[1:-1])).swapaxes(0, axis)
     peaks = np.argwhere((contrast[1:-1, 1:-1, 1:-1] == highest) & (highest > _LEAST_CONTRAST)) + 1
     margin = np.minimum(peaks[:, 1:], contrast.shape[1:] - peaks[:, 1:]).min(axis=1)
     peaks = peaks[margin > 0.7 * _REACH * _SIZES[peaks[:, 0]]]

@@ -240,7 +240,7 @@ def test_either_kind_of_token_works_and_a_wrong_one_is_named(desk, monkeypatch):
 
 def test_a_variant_that_fails_its_spot_check_leaves_the_release(desk):
     desk.configure(f"{WITHOUT_MODELS}spot_check = 1\nper_item = 1\npictures = []")
-    add_many(desk.workspace, range(2), pictures=True, given_split="train")
+    add_many(desk.workspace, (1, 3), pictures=True, given_split="train")  # real ones, whose pictures fit
     desk.workspace.curate(only=["augment"])
     assert desk.push("spot-checks").questions == {"spot-checks": 4}
     tasks = [(email, task) for email, queue, _ in desk.links for task in desk.tasks(email, queue)]

@@ -1,4 +1,5 @@
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -8,17 +9,24 @@ from tests.support.encoders import tiny_settings
 from tests.support.releases import planted, write_release
 
 
-@pytest.fixture(scope="package", autouse=True)
+@contextmanager
 def own_cache_and_one_thread(tmp_path_factory):
     import torch
 
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PARAKH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PARAKH_CACHE", str(tmp_path_factory.getbasetemp() / "features"))
         patch.setenv("OMP_NUM_THREADS", "1")
         yield
     torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def isolated(tmp_path_factory):
+    """For one file at a time, since the other tests share the user's cache, with Label Studio in it."""
+    with own_cache_and_one_thread(tmp_path_factory):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +58,8 @@ def release(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def hemt(release, tiny_hemt, tmp_path_factory):
-    return parakh.train("hemt", release, tmp_path_factory.mktemp("hemt"), **tiny_hemt | {"blend": True})
+    with own_cache_and_one_thread(tmp_path_factory):
+        return parakh.train("hemt", release, tmp_path_factory.mktemp("hemt"), **tiny_hemt | {"blend": True})
 
 
 @pytest.fixture(scope="package")

@@ -50,7 +50,7 @@ def test_pictures_are_kept_out_where_having_one_gives_the_label_away(tiny, tmp_p
     rows = [row | {"images": row["images"] * row["label"]} for row in planted("picture")]
     release = write_release(tmp_path / "data", rows, {"leaking_fields": ["images"]})
     careful = parakh.train("late", release, tmp_path / "careful", **tiny)
-    assert "pictures are kept out" in careful.record.notes[0]
+    assert all(words in careful.record.notes[0] for words in ("The pictures", "kept out"))
     assert careful.evaluate(release).accuracy < 0.7
     assert parakh.train("late", release, tmp_path / "rash", keep_leaks=True, **tiny).evaluate(release).accuracy > 0.9
 
