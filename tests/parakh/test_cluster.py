@@ -15,7 +15,7 @@ def test_a_cluster_gives_a_local_runs_results_even_when_a_worker_is_killed(works
         workspace,
         {"feeds": [site.url("/feed")], "trusted": True},
         settings=WITHOUT_MODELS,
-        skip=["enrich", "translate", "evidence"],
+        skip=["enrich", "translate", "evidence", "picture_fit"],
     )
     workspace.crawl()
     add_many(workspace, range(40), pictures=True)

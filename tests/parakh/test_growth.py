@@ -107,7 +107,7 @@ def text_rules():
                         for p in inspect.signature(rule, annotation_format=Format.STRING).parameters.values()
                         if p.default is p.empty
                     ]
-                    if [(p.name, p.annotation) for p in needed] in ([(n, str)] for n in ("text", "url", "rating")):
+                    if [(p.name, p.annotation) for p in needed] in ([(n, "str")] for n in ("text", "url", "rating")):
                         yield f"{module.name}.{name}", rule
 
 
