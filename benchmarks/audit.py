@@ -18,7 +18,7 @@ from parakh.crawler.importing.files import File
 from parakh.datasets_card.audit.auditor import Auditor
 from parakh.datasets_card.contents import Contents
 
-SHUFFLES = 20
+SHUFFLES = 5
 
 
 def _verinews(workspace: Workspace, data: Path) -> None:

@@ -1,5 +1,6 @@
 """The command line: thin commands over `parakh.Workspace`, and the only place that prints."""
 
+import gc
 import logging
 import os
 import sys
@@ -48,6 +49,8 @@ def _options(
 
 
 def main() -> None:
+    # Batches make many objects and few cycles, so frequent collections would take a twelfth of the time.
+    gc.set_threshold(200_000)
     # Arrow's own allocator reserves a gigabyte at once, which counts against a job's cap on memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
