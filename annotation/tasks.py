@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from parakh.corpus.item import Picture
+from parakh.corpus.nested import Picture
 from parakh.corpus.steps import digest
 
 

@@ -5,8 +5,9 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Capture, Findings, Item, item_id
+from parakh.corpus.item import Findings, Item, item_id
 from parakh.corpus.links import Link
+from parakh.corpus.nested import Capture
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored
 from parakh.crawler.arrivals import present

@@ -4,7 +4,8 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
 
-from parakh.corpus.item import Capture, Findings
+from parakh.corpus.item import Findings
+from parakh.corpus.nested import Capture
 from parakh.corpus.runner import Failure, Runner
 from parakh.crawler.extract import Extract, extract_all, place_of
 

@@ -16,7 +16,7 @@ from warcio.warcwriter import WARCWriter
 
 from parakh.corpus.errors import DamagedFileError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Capture
+from parakh.corpus.nested import Capture
 
 _FILE_BYTES = 1_000_000_000
 # The body is stored decoded, and cookies are not the curator's to keep.

@@ -8,7 +8,8 @@ import orjson
 
 from parakh.corpus.database import EACH, each
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Findings, Item, Picture, PictureLink
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.nested import Picture, PictureLink
 from parakh.corpus.runner import Failure, Runner
 from parakh.corpus.steps import Step, StepReport
 

@@ -12,8 +12,9 @@ from pydantic import Field, model_validator
 from parakh.corpus.datafiles import Strict
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import BARRED, Findings, Item, PictureLink
+from parakh.corpus.item import BARRED, Findings, Item
 from parakh.corpus.links import COPIES, PLACED, Link, link_between
+from parakh.corpus.nested import PictureLink
 from parakh.corpus.settings.values import LanguageCode
 from parakh.corpus.text import normalise
 from parakh.curation.batches import Batch, OverrideLog, Patch

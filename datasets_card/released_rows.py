@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from parakh.corpus.fields import Field
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Item, Picture, PictureDetails, Variant
+from parakh.corpus.item import Item
+from parakh.corpus.nested import Picture, PictureDetails, Variant
 from parakh.corpus.personal.finder import PSEUDONYM
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import Row, rows, variant_row

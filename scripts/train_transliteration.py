@@ -65,9 +65,9 @@ def learn_weights(pairs: list[Pair]) -> Weights:
 def align(pair: Pair, weights: Weights) -> Gram:
     best: dict[tuple[int, int], tuple[float, Gram]] = {(0, 0): (1.0, ())}
     for start, end, token in steps(pair):
-        chance = best[start][0] * weights.get(token, 1e-12)
-        if end not in best or chance > best[end][0]:
-            best[end] = chance, (*best[start][1], token)
+        probability = best[start][0] * weights.get(token, 1e-12)
+        if end not in best or probability > best[end][0]:
+            best[end] = probability, (*best[start][1], token)
     return best[len(pair[0]), len(pair[1])][1]
 
 

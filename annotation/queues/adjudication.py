@@ -9,7 +9,8 @@ from parakh.annotation.queues.queue import Selection
 from parakh.annotation.tables.questions import Question
 from parakh.annotation.tables.votes import Vote
 from parakh.annotation.tasks import Link, Task
-from parakh.corpus.item import Evidence, Findings, Item
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.nested import Evidence
 
 
 class Adjudication(LabellingPage):

@@ -15,7 +15,8 @@ from parakh.annotation.tables.votes import Answer, Vote
 from parakh.annotation.tasks import Content, Fixed, Gallery, Link, Quoted, Task
 from parakh.corpus.folder import Corpus
 from parakh.corpus.guidelines import guidelines
-from parakh.corpus.item import BARRED, Evidence, Findings, Item, Span
+from parakh.corpus.item import BARRED, Findings, Item
+from parakh.corpus.nested import Evidence, Span
 from parakh.corpus.settings.annotation import AnnotationSettings
 from parakh.corpus.steps import digest
 

@@ -8,7 +8,8 @@ from parakh.annotation.queues.queue import Queue
 from parakh.annotation.tables.questions import Question
 from parakh.annotation.tables.votes import Answer
 from parakh.annotation.tasks import Fixed, Gallery, Quoted, Task
-from parakh.corpus.item import Findings, Item, Picture, Variant
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.nested import Picture, Variant
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.rows import lent_pictures
 from parakh.corpus.steps import digest

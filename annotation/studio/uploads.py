@@ -11,7 +11,7 @@ from parakh.annotation.tables.projects import Project
 from parakh.annotation.tables.uploads import Upload, UploadRecords
 from parakh.corpus.database import each
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Picture
+from parakh.corpus.nested import Picture
 
 # A project with several fields refuses a bare picture.
 _SETTINGS = {"label_config": '<View><Image name="picture" value="$picture"/></View>'}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from parakh.corpus.errors import ParakhError
-from parakh.corpus.item import PictureLink
+from parakh.corpus.nested import PictureLink
 from parakh.crawler.arrivals import Arrival
 from parakh.crawler.importing import cells
 from parakh.crawler.importing.files import Archive, File, files_under

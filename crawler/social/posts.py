@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from parakh.corpus.dates import parse_time
-from parakh.corpus.item import PictureLink
+from parakh.corpus.nested import PictureLink
 from parakh.crawler.arrivals import Arrival, present
 
 Json = dict[str, Any]

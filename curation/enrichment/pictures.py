@@ -6,7 +6,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Findings, Item, Picture, PictureFindings
+from parakh.corpus.item import Findings, Item
+from parakh.corpus.nested import Picture, PictureFindings
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import StepReport
 from parakh.corpus.store import Stored

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from parakh.corpus.database import EACH, Table, each
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Evidence, Item
+from parakh.corpus.item import Item
 from parakh.corpus.links import Link
+from parakh.corpus.nested import Evidence
 
 LAYER = "evidence"
 CITATIONS = Table("citations", "cited INTEGER NOT NULL REFERENCES items ON DELETE CASCADE", indexes=("cited",))

@@ -7,8 +7,8 @@ from typing import Any
 
 from parakh.corpus.errors import ModelUnavailableError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Evidence
 from parakh.corpus.models import chosen_models, presets
+from parakh.corpus.nested import Evidence
 from parakh.corpus.text import normalise
 from parakh.corpus.vectors import load_vectors
 from parakh.curation.embedding import cached_vectors, vectors_of

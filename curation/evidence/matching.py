@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from parakh.corpus.item import Evidence, Item
+from parakh.corpus.item import Item
 from parakh.corpus.links import components
+from parakh.corpus.nested import Evidence
 from parakh.corpus.runner import Runner
 from parakh.curation.embedding import INDEX_FOLDER
 from parakh.curation.evidence.citations import LAYER, citation, citing, save_evidence

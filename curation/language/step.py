@@ -47,7 +47,7 @@ class Identify(ItemStep[tuple[str, str | None]]):
 
     @cached_property
     def _model_digest(self) -> str:
-        """Stands for the model wherever it lies. A large one is known by its size and its opening."""
+        """A hash of the model's content. A large one is known by its size and its opening."""
         try:
             with self._model_path.open("rb") as model:
                 return f"{self._model_path.stat().st_size} {sha256(model.read(4_000_000)).hexdigest()}"

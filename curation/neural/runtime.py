@@ -35,7 +35,7 @@ def converted(checkpoint: str, add_files: Callable[[Path, Path], None]) -> Path:
 
 
 def identity(checkpoint: str) -> str:
-    """Stands for a checkpoint in keys. A folder is known by its files: it may be moved, or trained further."""
+    """A checkpoint's hash, for keys. A folder is known by its files: it may be moved, or trained further."""
     folder = Path(checkpoint)
     if not folder.is_absolute():
         return digest(_FORMAT, checkpoint).hex()

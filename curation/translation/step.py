@@ -18,7 +18,7 @@ from parakh.curation.translation.translator import Translator
 from parakh.curation.transliteration.model import in_own_script, romanised
 
 
-class Job(TypedDict):
+class Request(TypedDict):
     id: str
     language: str
     romanised: str | None
@@ -26,11 +26,11 @@ class Job(TypedDict):
     given: tuple[str, str | None] | None
     """An imported translation and its back-translation."""
     key: str
-    """Stands for the text and its translator."""
+    """A hash of the text and its translator."""
     earlier: NotRequired[Findings]
 
 
-class Translate(ItemStep[Job]):
+class Translate(ItemStep[Request]):
     name = "translate"
     needs = ("clean", "language", "dedup")
     uses = ("claims",)
@@ -62,11 +62,11 @@ class Translate(ItemStep[Job]):
             report.notes.append(f"The gate doubts {len(self._held):,} of the translations that it checked: {remedy}.")
         return report
 
-    def select(self, item: Item) -> Job | None:
+    def select(self, item: Item) -> Request | None:
         unwanted = item.reason or item.kind == "factcheck"
         if not item.language or item.language == "en" or (unwanted and not item.given_text_en):
             return None
-        return Job(
+        return Request(
             id=item.id,
             language=item.language,
             romanised=romanised(item),
@@ -75,14 +75,14 @@ class Translate(ItemStep[Job]):
             key="" if item.given_text_en else digest(item.text, item.language, self._engines.get(item.language)).hex(),
         )
 
-    def attach(self, corpus: Corpus, selected: Job) -> Job:
+    def attach(self, corpus: Corpus, selected: Request) -> Request:
         """A translation that is only to be measured again, as for a new embedder, is not made again."""
         for stored in self.stored(corpus, list(corpus.store.numbers([selected["id"]]).values())).values():
             if selected["key"] and stored.findings.get("details", {}).get("key") == selected["key"]:
                 return {**selected, "earlier": stored.findings}
         return selected
 
-    def measure(self, inputs: list[Job]) -> list[Findings]:
+    def measure(self, inputs: list[Request]) -> list[Findings]:
         results = self._translated(inputs)
         done = [(job, result) for job, result in zip(inputs, results, strict=True) if "text_en" in result]
         translations = [_to_check(job, result) for job, result in done]
@@ -128,7 +128,7 @@ class Translate(ItemStep[Job]):
         for found, scores in zip(details, all_scores, strict=True):
             found["scores"] |= scores
 
-    def _translated(self, jobs: list[Job]) -> list[Findings]:
+    def _translated(self, jobs: list[Request]) -> list[Findings]:
         results: dict[int, Findings] = {}
         new: dict[str, list[int]] = {}
         for place, job in enumerate(jobs):
@@ -142,7 +142,7 @@ class Translate(ItemStep[Job]):
             results.update(zip(places, self._round_trips([jobs[place] for place in places], language), strict=True))
         return [results[place] for place in range(len(jobs))]
 
-    def _round_trips(self, jobs: list[Job], language: str) -> list[Findings]:
+    def _round_trips(self, jobs: list[Request], language: str) -> list[Findings]:
         try:
             there, back = self._translator.engine(language, "en"), self._translator.engine("en", language)
             trips = self._translator.round_trip([_native(job, job["text"]) for job in jobs], language)
@@ -155,10 +155,10 @@ def _findings(english: str, back: str | None, engine: str, licence: str | None, 
     return {"text_en": english, "back_translation": back, "translation": {"engine": engine, "licence": licence, **more}}
 
 
-def _to_check(job: Job, result: Findings) -> gate.Translation:
+def _to_check(job: Request, result: Findings) -> gate.Translation:
     back = result["back_translation"]
     return gate.Translation(job["language"], _native(job, job["text"]), result["text_en"], back and _native(job, back))
 
 
-def _native(job: Job, text: str) -> str:
+def _native(job: Request, text: str) -> str:
     return in_own_script(text, job["romanised"])

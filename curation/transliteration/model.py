@@ -39,8 +39,8 @@ class Transliterator:
         for letter in word + EDGE:
             choices = self._choices.get(letter) or [letter * 2]
             grown = [
-                (chance * share, (*path, token))
-                for chance, path in beam
+                (probability * share, (*path, token))
+                for probability, path in beam
                 for token, share in zip(choices, self._shares(path, choices), strict=True)
             ]
             beam = nlargest(_BEAM, grown)

@@ -10,8 +10,9 @@ import regex
 
 from parakh.corpus.errors import ModelUnavailableError
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Findings, Item, Kind, Picture, Variant
+from parakh.corpus.item import Findings, Item, Kind
 from parakh.corpus.languages import known_languages
+from parakh.corpus.nested import Picture, Variant
 from parakh.corpus.personal.scrubber import Scrubber
 from parakh.corpus.steps import ItemStep
 from parakh.corpus.store import Stored

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from parakh.corpus.item import Variant, item_id
+from parakh.corpus.item import item_id
+from parakh.corpus.nested import Variant
 from parakh.corpus.settings import Settings
 
 _SEEDS = 1 << 31

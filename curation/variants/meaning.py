@@ -40,7 +40,7 @@ def unchanged_share(original: str, attacked: str) -> float:
     return sum(map(str.__eq__, before, after, strict=False)) / max(len(before), len(after), 1)
 
 
-def reads_soundly(original: str, rewritten: str, language: str) -> bool:
+def is_well_formed(original: str, rewritten: str, language: str) -> bool:
     """Whether a model's output is about as long as its input, in the same script, and free of loops."""
     script = known_languages()[language].script
     found, itself = (compare(original, language, text, language, script) for text in (rewritten, original))

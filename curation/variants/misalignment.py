@@ -6,7 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Variant
+from parakh.corpus.nested import Variant
 from parakh.corpus.runner import Runner
 from parakh.corpus.steps import Step, StepReport
 from parakh.corpus.store import RELEASED

@@ -18,10 +18,10 @@ from parakh.curation.translation.translator import Translator
 from parakh.curation.variants.meaning import (
     changed_parts,
     entail_each_other,
+    is_well_formed,
     keeps_facts,
     keeps_language,
     keeps_names,
-    reads_soundly,
 )
 from parakh.curation.variants.synonyms import Synonyms
 from parakh.curation.wording import stop_words
@@ -98,8 +98,8 @@ class Rewriter:
         for place, ((old, _), draft) in enumerate(zip(sentences, methods[method](sentences, language), strict=True)):
             new = " ".join(normalise(draft.text).split())
             is_new = loose_words(new) != loose_words(old)
-            sound = is_new and reads_soundly(old, new, language) and keeps_language(old, new, language)
-            if sound and (is_fake or (keeps_facts(old, new) and keeps_names(old, new, draft.english))):
+            usable = is_new and is_well_formed(old, new, language) and keeps_language(old, new, language)
+            if usable and (is_fake or (keeps_facts(old, new) and keeps_names(old, new, draft.english))):
                 pairs[place] = old, new
         parts = [[pair] if is_fake else changed_parts(*pair) for pair in pairs.values()]
         cosines = dict(zip(pairs, self._least_cosines(parts), strict=True))

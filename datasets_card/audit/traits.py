@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from parakh.corpus.item import Social
+from parakh.corpus.nested import Social
 from parakh.corpus.rows import Row
 from parakh.corpus.text import without_links
 

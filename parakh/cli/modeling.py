@@ -1,7 +1,6 @@
 """Detectors: train, evaluate, experiment, predict and explain."""
 
 import sys
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,17 +9,19 @@ import typer
 from parakh.api import modeling
 from parakh.api.detector import Detector
 from parakh.api.modeling import ExperimentKind
-from parakh.cli.output import AsJson, located, pairs, plain, progress_display, report, say, table, write_json
+from parakh.cli.detector_output import (
+    render_evaluation,
+    render_experiment,
+    render_explanations,
+    render_predictions,
+    render_record,
+)
+from parakh.cli.output import AsJson, located, pairs, plain, progress_display, report, write_json
 from parakh.corpus.errors import ParakhError
 from parakh.corpus.runner import Progress
 
 if TYPE_CHECKING:
-    from parakh.detection.tables import Table
-    from parakh.modeling.evaluation.evaluate import Evaluation
-    from parakh.modeling.evaluation.experiments import Experiment
-    from parakh.modeling.explaining.summary import Explanations
-    from parakh.modeling.runs.files import Record
-    from parakh.modeling.runs.predict import Prediction
+    pass
 
 app = typer.Typer()
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A folder that `train` wrote.")]
@@ -38,8 +39,6 @@ Evidence = Annotated[
     str | None, typer.Option(metavar="FOLDER", help="List the matching fact-checks of this workspace or release.")
 ]
 AsLines = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
-
-_CHARACTERS_SHOWN = 60
 
 
 @app.command()
@@ -70,7 +69,7 @@ def train(
             **_settings(context, overrides, progress=progress, notify=_note, **given),
         )
     if is_main_process():
-        report(detector.record, as_json, lambda record: _render_record(record, detector.folder))
+        report(detector.record, as_json, lambda record: render_record(record, detector.folder))
 
 
 @app.command()
@@ -121,7 +120,7 @@ def evaluate(
             encoding=encoding,
             picture_folder=picture_folder and context.obj / picture_folder,
         )
-    report(result, as_json, _render_evaluation)
+    report(result, as_json, render_evaluation)
 
 
 @app.command()
@@ -149,7 +148,7 @@ def experiment(
             context.obj / out,
             **_settings(context, overrides, progress=progress, notify=_note, **options),
         )
-    report(result, as_json, _render_experiment)
+    report(result, as_json, render_experiment)
     _note(f"The report is {context.obj / out / modeling.REPORT_FILE}")
 
 
@@ -188,7 +187,7 @@ def predict(
         for prediction in predictions:
             write_json(prediction)
     elif not out:
-        _render_predictions(predictions, detector.record.calibration.threshold)
+        render_predictions(predictions, detector.record.calibration.threshold)
 
 
 @app.command()
@@ -231,7 +230,7 @@ def explain(
         for item in result.items:
             write_json(item)
     else:
-        _render_explanations(result)
+        render_explanations(result)
 
 
 def _note(line: str) -> None:
@@ -279,79 +278,3 @@ def _items(context: typer.Context, file: str | None, text: str | None, picture: 
     return (
         located(context, file) if file is not None else [{"text": text, "picture": picture and context.obj / picture}]
     )
-
-
-def _opening(text: str) -> str:
-    from parakh.modeling.inputs.spans import opening
-
-    shown = opening(line := " ".join(text.split()), _CHARACTERS_SHOWN)
-    return shown if shown == line else f"{shown}…"
-
-
-def _render(tables: Iterable[Table], remarks: Iterable[str] = ()) -> None:
-    for one in tables:
-        say(f"{one.title}:")
-        table(one.headings, one.rows)
-        say()
-    for remark in remarks:
-        say(remark)
-
-
-def _render_record(record: Record, folder: Path) -> None:
-    from parakh.detection.tables import record_tables, shortcut_remark
-
-    say(f"Trained on {record.rows['train']:,} rows.")
-    done = f"The run is in {folder}. `parakh evaluate` scores it on the test split."
-    _render(record_tables(record), [shortcut_remark(record.shortcut), done])
-
-
-def _render_evaluation(result: Evaluation) -> None:
-    from parakh.detection.tables import evaluation_remarks, evaluation_tables
-
-    say(f"{result.dataset}, {result.split}: {result.rows:,} rows. Brackets hold 95% intervals.")
-    _render(evaluation_tables(result), evaluation_remarks(result))
-
-
-def _render_experiment(result: Experiment) -> None:
-    from parakh.detection.tables import experiment_tables, shortcut_remark
-
-    _render(experiment_tables(result), [shortcut_remark(result.shortcut), *result.notes])
-
-
-def _render_predictions(predictions: Sequence[Prediction], threshold: float) -> None:
-    from parakh.detection.tables import percent, threshold_remark
-
-    def cells(one: Prediction) -> tuple[object, ...]:
-        why = f"({one.reason}) " if one.reason and len(predictions) > 1 else ""
-        return one.id, one.label or "none", percent(one.probability_fake), why + _opening(one.text)
-
-    table(("Id", "Label", "Fake", "Text"), map(cells, predictions))
-    # "real" beside 54% fake would look like a mistake.
-    if any(one.probability is not None and one.probability < 0.5 for one in predictions):
-        say(threshold_remark(threshold))
-    for one in predictions:
-        _render_fact_checks(one)
-
-
-def _render_fact_checks(prediction: Prediction) -> None:
-    from parakh.detection.tables import fact_check_remark
-
-    if prediction.fact_checks is not None:
-        say()
-        say(f"Fact-checks that match item {prediction.id}:{'' if prediction.fact_checks else ' none'}")
-        for check in prediction.fact_checks:
-            say(f"  {fact_check_remark(check)} {check.url or ''}".rstrip())
-
-
-def _render_explanations(result: Explanations) -> None:
-    from parakh.detection.tables import summary_tables, threshold_remark, verdict_remark, weight_table
-
-    for item in result.items:
-        say(f"Item {item.id}, {f'called {item.label}' if item.label else 'no verdict'}: {_opening(item.text)}")
-        for remark in (verdict_remark(item), *item.remarks):
-            say(remark)
-        _render_fact_checks(item)
-        say()
-        _render([weight_table(item)] if item.label else [])
-    limit = "The weights show what moved the detector, and not what is true."
-    _render(summary_tables(result), [threshold_remark(result.items[0].threshold), limit])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from parakh.cli.output import heading, say, table
-from parakh.corpus.item import Evidence
+from parakh.corpus.nested import Evidence
 from parakh.workbench.wording import closeness, details_of, headline, picture_fit, shortened
 
 if TYPE_CHECKING:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
 from parakh.corpus.fields import Field, fields_of
-from parakh.corpus.item import Item, PictureDetails
+from parakh.corpus.item import Item
+from parakh.corpus.nested import PictureDetails
 
 
 class _OfRows(TypedDict):

@@ -7,7 +7,8 @@ from typing import Any
 from parakh.corpus.columns import FIELDS
 from parakh.corpus.fields import Field, fields_of
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import DECISIONS, Item, Picture, Variant
+from parakh.corpus.item import DECISIONS, Item
+from parakh.corpus.nested import Picture, Variant
 
 Row = dict[str, Any]
 

@@ -292,11 +292,11 @@ class Store:
 
     def _refresh_columns(self, numbers: Sequence[int]) -> None:
         sql = f"SELECT item, layer, brief FROM findings WHERE item IN {EACH} AND brief IS NOT NULL"
-        briefs = _by_item(self.db.execute(sql, each(numbers)))
-        with self._recounting(briefs):
+        summaries = _by_item(self.db.execute(sql, each(numbers)))
+        with self._recounting(summaries):
             self.db.execute_many(
                 f"UPDATE items SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE number = ?",
-                ((*map(overlay(layers).get, _COLUMNS), number) for number, layers in briefs.items()),
+                ((*map(overlay(layers).get, _COLUMNS), number) for number, layers in summaries.items()),
             )
 
     @contextmanager

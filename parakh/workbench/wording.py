@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from parakh.corpus.item import Evidence
+from parakh.corpus.nested import Evidence
 from parakh.corpus.rows import Row
 from parakh.corpus.text import loose, words
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Self
 
 from parakh.corpus.folder import Corpus
-from parakh.corpus.item import Span
+from parakh.corpus.nested import Span
 from parakh.corpus.personal.addresses import is_safe_id, safe_address
 from parakh.corpus.personal.finder import PSEUDONYM, Detail, details
 from parakh.corpus.text import fold
