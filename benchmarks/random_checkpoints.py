@@ -86,7 +86,7 @@ def _lay_out_as_labse(folder: Path) -> None:
 def _write_marian(folder: Path) -> None:
     folder.mkdir()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(texts(500)), model_prefix=folder / "pieces", vocab_size=2000, minloglevel=2
+        sentence_iterator=iter(texts(500)), model_prefix=folder / "pieces", vocab_size=800, minloglevel=2
     )
     learnt = sentencepiece.SentencePieceProcessor(str(folder / "pieces.model"))
     filler = (f"▁{number}x" for number in range(58_000))
