@@ -10,6 +10,7 @@ import csv
 import gzip
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice, pairwise
 from math import inf
 from pathlib import Path
@@ -40,7 +41,15 @@ def curated(preset: str, claims: Iterable[str], others: list[dict[str, Any]]) ->
         corpus.store.add("others", {f"other {place}": record for place, record in enumerate(others)})
         with Runner(corpus) as runner:
             curate(runner, only=["evidence"])
-        return [item for item in corpus.store.items() if item.source == "others"]
+        items = {item.id: item for item in corpus.store.items()}
+    return [_with_its_twin(item, items.get(item.duplicate_of)) for item in items.values() if item.source == "others"]
+
+
+def _with_its_twin(item: Item, twin: Item | None) -> Item:
+    """An item that is dropped as the copy of a claim is not searched for. It has found that claim, and its label."""
+    if not twin or twin.kind != "claim":
+        return item
+    return replace(item, label=twin.label, evidence=[{"claim": twin.text, "score": 1}, *twin.evidence])
 
 
 def checkthat(data: Path) -> list[dict[str, str]]:

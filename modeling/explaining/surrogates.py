@@ -18,6 +18,7 @@ LIME_KERNEL_WIDTH = 0.75
 _LEAST_KEPT = 0.25
 _BINDING = 1e6
 _NEGLIGIBLE = 1e-6
+_MOST_SCALE = 3
 
 
 def deletion(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Generator) -> Scores:
@@ -45,7 +46,10 @@ def lime(value_of: ValueFunction, parts: int, samples: int, rng: np.random.Gener
 
 
 def adding_up_to(total: float, weights: Scores) -> Scores:
-    """The weights with what they lack of the total shared out by their size, so that one of zero stays zero."""
+    """The weights scaled towards the total. What they still lack is shared out by their size, so a zero stays zero."""
+    # Scaling keeps their proportions, but would blow up weights that nearly cancel.
+    if total * weights.sum() > _NEGLIGIBLE:
+        weights = weights * min(total / weights.sum(), _MOST_SCALE)
     sizes = np.abs(weights) if np.abs(weights).sum() > _NEGLIGIBLE else np.ones(len(weights))
     return np.asarray(weights + (total - weights.sum()) * sizes / sizes.sum())
 
