@@ -1,7 +1,7 @@
 """What a text's words say, in any known language: its prose, and the listed phrases in it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -34,7 +34,13 @@ class Phrases:
         return [joined.count(" ", 0, found.start()) for found in self._pattern.finditer(joined)]
 
     def found_in(self, text: str) -> list[str]:
-        return self._pattern.findall(" ".join(loose_words(text)))
+        return self._pattern.findall(_spaced(text))
+
+
+@lru_cache(maxsize=4)
+def _spaced(text: str) -> str:
+    """One text is often searched for several lists in a row."""
+    return " ".join(loose_words(text))
 
 
 def _any_of(entries: Iterable[str]) -> str:
