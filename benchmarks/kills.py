@@ -53,6 +53,7 @@ class Trial:
                 except subprocess.TimeoutExpired:  # `run` has sent SIGKILL
                     self.kills[command[0]] += 1
                 if _made(root) != before:
+                    cost(parakh(root, "curate"))  # which carries a recorded batch to the copies, stories and labels
                     break
         return _outcome(root)
 
