@@ -27,7 +27,6 @@ from tests.support.studio import free_port
 from tests.support.workspaces import configure
 
 Command = Sequence[object]
-_KILLS_A_COMMAND = 3
 
 
 class Trial:
@@ -41,11 +40,11 @@ class Trial:
         self.expected = _outcome(undisturbed)
         self.kills: Counter[object] = Counter()
 
-    def disturbed(self, random: Random) -> object:
+    def disturbed(self, random: Random, kills_a_command: int = 3) -> object:
         root = self._copy()
         for command, seconds in zip(self._commands, self._seconds, strict=True):
             before = _made(root)
-            for kills_left in reversed(range(_KILLS_A_COMMAND + 1)):
+            for kills_left in reversed(range(kills_a_command + 1)):
                 moment = random.uniform(self._start_up, 0.7 * seconds + 0.3 * self._start_up) if kills_left else None
                 try:
                     subprocess.run(parakh(root, *command), check=True, stdout=subprocess.DEVNULL, timeout=moment)

@@ -15,6 +15,8 @@ from tests.support.studio import Server
 from tests.support.workspaces import configure
 
 os.environ["PARAKH_MODELS"] = "small"
+# The tests already fill the cores, and idle BLAS threads spin.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 _NO_DATA = "set PARAKH_EVAL_DATA to the folder of third-party evaluation data"

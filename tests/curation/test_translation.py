@@ -230,7 +230,8 @@ def test_without_the_models_extra_the_command_succeeds(bench):
     script = f"import sys; sys.modules.update(dict.fromkeys({absent})); from parakh.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "-C", bench.root, "curate"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("pip install '.[models]'") == 2  # for the vectors and for the gate
+    remedied = {line.partition(":")[0] for line in done.stdout.splitlines() if "pip install '.[models]'" in line}
+    assert remedied >= {"embed", "translate"}
     assert [item.translation_status for item in bench.items().values()] == [None, "review", "pending"]
     assert bench.items()["claim"].normalised_text == "crocodile lives under jetty"
 

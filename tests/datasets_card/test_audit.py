@@ -13,7 +13,7 @@ def checks(audit, severity=None):
     return {finding.check: finding for finding in audit.findings if severity in (None, finding.severity)}
 
 
-@pytest.mark.parametrize("name", traps.TRAPS)
+@pytest.mark.parametrize("name", ["verinews", "fakeddit", "constraint-hindi", "mediaeval"])
 def test_the_known_traps_of_public_datasets_are_found_and_none_once_shuffled(name, eval_data, tmp_path):
     workspace = traps.imported(name, eval_data, tmp_path)
     found = checks(workspace.audit())

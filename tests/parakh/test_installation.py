@@ -18,28 +18,31 @@ def uv(tmp_path):
     )
 
 
-def run_demo(folder):
+def run_installed(folder, command):
     """In a folder where the user's own files have the names of Parakh's packages."""
     for name in (*MIDDLE, "corpus"):
         (folder / f"{name}.py").write_text("raise RuntimeError('This is my own module.')")
     outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    demo = subprocess.run(
-        [folder / "env/bin/python", "-m", "parakh", "demo"],
+    done = subprocess.run(
+        [folder / "env/bin/python", "-m", "parakh", *command.split()],
         cwd=folder,
         env=outside,
         capture_output=True,
         text=True,
         check=False,
     )
-    assert demo.returncode == 0, demo.stderr
-    assert "macro-F1" in demo.stdout
+    assert done.returncode == 0, done.stderr
     assert not list(folder.glob("env/lib/*/site-packages/torch"))
+    return done.stdout
 
 
-def test_the_demo_works_with_the_core_alone_from_a_git_address(uv, tmp_path):
+def test_the_core_alone_works_from_a_git_address(uv, tmp_path):
     uv("venv", "--python", sys.executable, "env")
     uv("pip", "install", "--python", "env", "-c", ROOT / "constraints.txt", f"git+{ROOT.as_uri()}")
-    run_demo(tmp_path)
+    (tmp_path / "posts.csv").write_text("text,label\nThe ferry is free for all from Monday,fake\n")
+    for command in ("init news", "-C news import posts.csv --source posts", "-C news curate"):
+        run_installed(tmp_path, command)
+    assert "The ferry is free" in run_installed(tmp_path, "-C news find ferry")
 
 
 def test_the_demo_works_from_a_wheel_on_the_lowest_versions_that_the_core_declares(uv, tmp_path):
@@ -47,7 +50,7 @@ def test_the_demo_works_from_a_wheel_on_the_lowest_versions_that_the_core_declar
     uv("venv", "--python", sys.executable, "env")
     lowest = ("--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml")
     uv("pip", "install", "--python", "env", *lowest, next(tmp_path.glob("*.whl")))
-    run_demo(tmp_path)
+    assert "macro-F1" in run_installed(tmp_path, "demo")
 
 
 def test_every_build_holds_only_parakh_whether_or_not_the_checkout_has_links(uv, tmp_path):

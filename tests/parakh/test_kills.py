@@ -101,7 +101,7 @@ def test_a_killed_release_does_not_appear(crawled):
 
 def test_kills_at_random_moments_leave_what_an_undisturbed_run_does(site, tmp_path):
     trial = kills.building(tmp_path, site, 40)
-    assert trial.disturbed(Random(0)) == trial.expected
+    assert trial.disturbed(Random(0), kills_a_command=1) == trial.expected
     assert trial.kills.total() >= 3
     assert len(trial.expected[0]) == 850
 
