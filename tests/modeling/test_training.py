@@ -33,7 +33,12 @@ def weights(run):
 def test_a_reloaded_and_moved_run_predicts_the_same(hemt, release, tmp_path):
     moved = parakh.load_detector(shutil.copytree(hemt.folder, tmp_path / "moved"))
     table = release / "all" / "test.parquet"
-    assert moved.predict_all(table) == hemt.predict_all(table)
+    found, expected = moved.predict_all(table), hemt.predict_all(table)
+    assert [(one.id, one.label) for one in found] == [(one.id, one.label) for one in expected]
+    # The original remembers features from other tests' batches, which round differently.
+    assert [one.probability_fake for one in found] == pytest.approx(
+        [one.probability_fake for one in expected], abs=1e-6
+    )
     assert moved.evaluate(release).accuracy > 0.9
 
 
