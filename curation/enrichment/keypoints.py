@@ -57,7 +57,7 @@ def _blobs(contrast: NDArray[Any]) -> NDArray[np.float64]:
     highest = contrast
     for axis in range(3):
         stacked = highest.swapaxes(0, axis)
-        # In two statements, since mypy takes minutes over NumPy's overloads when they nest.
+        # The greatest of three. `clip` serves as the second maximum, since mypy takes minutes over nested ones.
         outer: NDArray[Any] = np.maximum(stacked[:-2], stacked[2:])
         highest = np.asarray(outer.clip(stacked[1:-1])).swapaxes(0, axis)
     peaks = np.argwhere((contrast[1:-1, 1:-1, 1:-1] == highest) & (highest > _LEAST_CONTRAST)) + 1

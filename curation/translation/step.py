@@ -84,10 +84,10 @@ class Translate(ItemStep[Request]):
 
     def measure(self, inputs: list[Request]) -> list[Findings]:
         results = self._translated(inputs)
-        done = [(job, result) for job, result in zip(inputs, results, strict=True) if "text_en" in result]
-        translations = [_to_check(job, result) for job, result in done]
-        for (job, result), translation in zip(done, translations, strict=True):
-            result["details"] = {"key": job["key"], **gate.measure(translation)}
+        done = [(request, result) for request, result in zip(inputs, results, strict=True) if "text_en" in result]
+        translations = [_to_check(request, result) for request, result in done]
+        for (request, result), translation in zip(done, translations, strict=True):
+            result["details"] = {"key": request["key"], **gate.measure(translation)}
         try:
             self._add_meaning(translations, [result["details"] for _, result in done])
         except ModelUnavailableError as error:
@@ -128,26 +128,26 @@ class Translate(ItemStep[Request]):
         for found, scores in zip(details, all_scores, strict=True):
             found["scores"] |= scores
 
-    def _translated(self, jobs: list[Request]) -> list[Findings]:
+    def _translated(self, requests: list[Request]) -> list[Findings]:
         results: dict[int, Findings] = {}
         new: dict[str, list[int]] = {}
-        for place, job in enumerate(jobs):
-            if given := job["given"]:
+        for place, request in enumerate(requests):
+            if given := request["given"]:
                 results[place] = _findings(plain_text(given[0]), plain_text(given[1] or "") or None, "imported", None)
-            elif "earlier" in job:
-                results[place] = dict(job["earlier"])
+            elif "earlier" in request:
+                results[place] = dict(request["earlier"])
             else:
-                new.setdefault(job["language"], []).append(place)
+                new.setdefault(request["language"], []).append(place)
         for language, places in new.items():
-            results.update(zip(places, self._round_trips([jobs[place] for place in places], language), strict=True))
-        return [results[place] for place in range(len(jobs))]
+            results.update(zip(places, self._round_trips([requests[place] for place in places], language), strict=True))
+        return [results[place] for place in range(len(requests))]
 
-    def _round_trips(self, jobs: list[Request], language: str) -> list[Findings]:
+    def _round_trips(self, requests: list[Request], language: str) -> list[Findings]:
         try:
             there, back = self._translator.engine(language, "en"), self._translator.engine("en", language)
-            trips = self._translator.round_trip([_native(job, job["text"]) for job in jobs], language)
+            trips = self._translator.round_trip([_native(request, request["text"]) for request in requests], language)
         except ModelUnavailableError as error:
-            return [{"pending": str(error)} for _ in jobs]
+            return [{"pending": str(error)} for _ in requests]
         return [_findings(*trip, there.name, there.licence, back_engine=back.name) for trip in trips]
 
 
@@ -155,10 +155,12 @@ def _findings(english: str, back: str | None, engine: str, licence: str | None, 
     return {"text_en": english, "back_translation": back, "translation": {"engine": engine, "licence": licence, **more}}
 
 
-def _to_check(job: Request, result: Findings) -> gate.Translation:
+def _to_check(request: Request, result: Findings) -> gate.Translation:
     back = result["back_translation"]
-    return gate.Translation(job["language"], _native(job, job["text"]), result["text_en"], back and _native(job, back))
+    return gate.Translation(
+        request["language"], _native(request, request["text"]), result["text_en"], back and _native(request, back)
+    )
 
 
-def _native(job: Request, text: str) -> str:
-    return in_own_script(text, job["romanised"])
+def _native(request: Request, text: str) -> str:
+    return in_own_script(text, request["romanised"])
